@@ -1,0 +1,194 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    misspell:
+      locale: UK
+      mode: restricted
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    # A package imports only from the layers before its own: see docs/architecture.md.
+    depguard:
+      rules:
+        internal:
+          list-mode: lax
+          files: ["**/internal/nn/**", "**/internal/atomicfile/**", "**/internal/parallel/**", "**/internal/stream/**", "!$test"]
+          deny: &ours [{pkg: github.com/dray-fleet/dray, desc: it is not in an earlier layer}]
+        clock:
+          list-mode: lax
+          files: ["**/clock/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+        freight:
+          list-mode: lax
+          files: ["**/freight/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+        dayfile:
+          list-mode: lax
+          files: ["**/dayfile/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+        policy:
+          list-mode: lax
+          files: ["**/policy/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+        market:
+          list-mode: lax
+          files: ["**/market/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+        truck:
+          list-mode: lax
+          files: ["**/truck/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+        dispatcher:
+          list-mode: lax
+          files: ["**/dispatcher/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+        sim:
+          list-mode: lax
+          files: ["**/sim/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+            - github.com/dray-fleet/dray/dispatcher
+        actors:
+          list-mode: lax
+          files: ["**/actors/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+        env:
+          list-mode: lax
+          files: ["**/env/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/actors
+        train:
+          list-mode: lax
+          files: ["**/train/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/actors
+            - github.com/dray-fleet/dray/env
+        report:
+          list-mode: lax
+          files: ["**/report/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/actors
+            - github.com/dray-fleet/dray/env
+            - github.com/dray-fleet/dray/train
+        experiments:
+          list-mode: lax
+          files: ["**/experiments/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/actors
+            - github.com/dray-fleet/dray/env
+            - github.com/dray-fleet/dray/train
+            - github.com/dray-fleet/dray/report
+formatters:
+  enable: [gofmt, goimports]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,47 @@
+package freight
+
+import "math"
+
+const (
+	earthRadiusKm = 6371.0
+	// detour turns a great-circle distance into a road distance.
+	detour = 1.2
+)
+
+// A Point is a position on the globe as a unit vector, which makes a distance
+// one square root and no trigonometry.
+type Point struct{ X, Y, Z float64 }
+
+// PointAt returns the point at a latitude and longitude in degrees.
+func PointAt(lat, lon float64) Point {
+	sinLat, cosLat := math.Sincos(lat * (math.Pi / 180))
+	sinLon, cosLon := math.Sincos(lon * (math.Pi / 180))
+	return Point{cosLat * cosLon, cosLat * sinLon, sinLat}
+}
+
+// Km returns the road distance to q: 1.2 times the haversine distance.
+func (p *Point) Km(q *Point) float64 {
+	dx, dy, dz := p.X-q.X, p.Y-q.Y, p.Z-q.Z
+	h := (dx*dx + dy*dy + dz*dz) / 4 // the haversine of the angle between them
+	if h > 1e-3 {
+		return 2 * detour * earthRadiusKm * math.Asin(math.Sqrt(min(h, 1)))
+	}
+	// Within 400 km the arcsine's series is exact to the last bit or two, and far quicker.
+	return 2 * detour * earthRadiusKm * math.Sqrt(h) * (1 + h*(1.0/6+h*(3.0/40+h*(5.0/112+h*(35.0/1152)))))
+}
+
+// DriveMinutes returns the time for one leg: the first 10 km at 20 km/h, the
+// next 25 km at 50 km/h and the rest at 70 km/h.
+func DriveMinutes(km float64) float64 {
+	// Each stretch is faster than the last, so the lowest of the three lines applies.
+	return min(3*km, 18+1.2*km, 30+6.0/7*km)
+}
+
+// A Leg is the time and distance of some driving.
+type Leg struct{ Minutes, Km float64 }
+
+// Drive returns the leg from one stop straight to another.
+func (r *Rules) Drive(from, to *Stop) Leg {
+	km := from.Km(&to.Point)
+	return Leg{DriveMinutes(km), km}
+}
