@@ -1,0 +1,85 @@
+package actors
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/dray-fleet/dray/dispatcher"
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/sim"
+	"github.com/dray-fleet/dray/truck"
+)
+
+// A turn is the board's answer to the world's news, once every reply is in.
+// The simulated clock waits for it, so a slow truck changes no decision.
+type turn struct {
+	dispatches []market.Dispatch
+	hasCall    bool
+	err        error
+}
+
+// A boardActor carries the board's messages. The trucks are its children.
+type boardActor struct {
+	setup *freight.Setup
+	board *dispatcher.Board
+	fleet []*truck.Truck
+	turns chan<- turn
+
+	trucks []*actor.PID
+	turn   turn
+	failed bool
+}
+
+func (b *boardActor) Receive(ctx actor.Context) {
+	if b.failed {
+		return
+	}
+	defer onPanic(b.fail)
+	// Other goroutines will read these messages, so their memory is never reused.
+	out := &market.Outbox{}
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		for _, t := range b.fleet {
+			b.trucks = append(b.trucks, ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return &truckActor{t} })))
+		}
+		return
+	case *market.News:
+		b.board.Hear(m, out)
+	case *market.Bid:
+		b.board.Bid(m, out)
+	case *market.Ack:
+		b.board.Ack(m, out)
+	case *failure:
+		b.fail(sim.TruckError(b.setup, m.truck, m.err))
+		return
+	default:
+		return
+	}
+	b.send(ctx, out)
+	b.turn.dispatches = append(b.turn.dispatches, out.Dispatches...)
+	if b.board.Settled() {
+		b.turn.hasCall = b.board.HasCall()
+		b.turns <- b.turn
+		b.turn = turn{}
+	}
+}
+
+func (b *boardActor) send(ctx actor.Context, out *market.Outbox) {
+	for i := range out.Reports {
+		ctx.Send(b.trucks[out.Reports[i].Truck], &out.Reports[i])
+	}
+	for i := range out.Dispatches {
+		ctx.Send(b.trucks[out.Dispatches[i].Truck], &out.Dispatches[i])
+	}
+	for i := range out.Awards {
+		ctx.Send(b.trucks[out.Awards[i].Truck], &out.Awards[i])
+	}
+	for i := range out.Calls {
+		ctx.Send(b.trucks[out.Calls[i].Truck], &out.Calls[i])
+	}
+}
+
+func (b *boardActor) fail(err error) {
+	b.failed = true
+	b.turns <- turn{err: err}
+}

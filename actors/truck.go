@@ -1,0 +1,53 @@
+package actors
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/truck"
+)
+
+// A failure tells the board that a truck could not bid.
+type failure struct {
+	truck int32
+	err   error
+}
+
+// A truckActor carries one truck's messages.
+type truckActor struct{ truck *truck.Truck }
+
+func (t *truckActor) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *market.Call:
+		t.bid(ctx, m)
+	case *market.Award:
+		ack := t.truck.Accept(m)
+		ctx.Send(ctx.Parent(), &ack)
+	case *market.Dispatch:
+		t.truck.SetOff(m)
+	case *market.Report:
+		t.truck.Hear(m)
+	}
+}
+
+func (t *truckActor) bid(ctx actor.Context, call *market.Call) {
+	fail := func(err error) { ctx.Send(ctx.Parent(), &failure{call.Truck, err}) }
+	defer onPanic(fail)
+	bid := &market.Bid{}
+	if err := t.truck.Bid(call, bid); err != nil {
+		fail(err)
+		return
+	}
+	ctx.Send(ctx.Parent(), bid)
+}
+
+// onPanic, deferred, turns a panic in a user's policy or observer into an error.
+// Proto.Actor would restart the actor, and the run would wait for its reply for ever.
+func onPanic(fail func(error)) {
+	if cause := recover(); cause != nil {
+		fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+	}
+}

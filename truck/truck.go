@@ -1,0 +1,129 @@
+// Package truck is one truck's mind: a state machine that takes the board's
+// messages and gives its answers. It does no I/O and reads no clock, and it
+// knows only its own state and what it has been told.
+package truck
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/policy"
+)
+
+// State is all that a truck remembers. It is plain data: a truck made from a
+// saved state carries on exactly as the first would have.
+type State struct {
+	// Number is the truck's position in the day.
+	Number int32
+	// Seed is the run's seed.
+	Seed uint64
+	// Epoch is that of the newest board that it has heard from.
+	Epoch uint32
+	// Position is where and when it is next free: a prediction while it works on
+	// an order, and a fact once the world has reported the finish.
+	Position freight.State
+	// Schedule holds the orders that it owns and has not yet set off for.
+	Schedule []*freight.Job
+	Version  uint32
+}
+
+// A Truck answers the board. Its methods must not run concurrently.
+type Truck struct {
+	state  State
+	rules  *freight.Rules
+	policy policy.Policy
+
+	view   policy.View
+	values []float64
+}
+
+// New returns a truck in the given state.
+func New(state State, rules *freight.Rules, p policy.Policy) *Truck {
+	state.Schedule = slices.Clone(state.Schedule)
+	return &Truck{state: state, rules: rules, policy: p}
+}
+
+// State returns a copy of what the truck remembers.
+func (t *Truck) State() State {
+	state := t.state
+	state.Schedule = slices.Clone(state.Schedule)
+	return state
+}
+
+// Join returns the message with which the truck joins a board.
+func (t *Truck) Join() market.Join {
+	return market.Join{Truck: t.state.Number, Scope: t.policy.Scope(), State: t.state.Position}
+}
+
+// View returns what the truck's policy sees of a call. It is valid until the next call.
+func (t *Truck) View(call *market.Call) *policy.View {
+	v := &t.view
+	v.Sight, v.Rules, v.Truck, v.Self = call.Sight, t.rules, t.state.Number, t.state.Position
+	v.Seed = stream.Seed(t.state.Seed, stream.Choice, call.Round, uint64(t.state.Number))
+	return v
+}
+
+// Bid answers a call, reusing the memory of bid's offers. It commits the truck
+// to nothing. The error is the policy's.
+func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
+	view := t.View(call)
+	t.values = slices.Grow(t.values[:0], len(view.Jobs))[:len(view.Jobs)]
+	clear(t.values)
+	if err := t.policy.Value(view, t.values); err != nil {
+		return err
+	}
+	if err := policy.CheckFinite(t.values); err != nil {
+		return err
+	}
+	bid.Stamp, bid.Truck, bid.Offers = call.Stamp, t.state.Number, bid.Offers[:0]
+	for range min(int(call.Offers), len(view.Jobs)) {
+		best := policy.Best(view.Jobs, t.values)
+		bid.Offers = append(bid.Offers, market.Offer{Order: view.Jobs[best].Order, Value: t.values[best]})
+		t.values[best] = math.Inf(-1)
+	}
+	return nil
+}
+
+// Accept takes on an award, unless the truck holds something newer, and
+// acknowledges the schedule that it then holds.
+func (t *Truck) Accept(award *market.Award) market.Ack {
+	if t.advance(award.Epoch, award.Version) {
+		t.state.Schedule = append(t.state.Schedule[:0], award.Schedule...)
+	}
+	outlook := t.state.Position
+	for _, job := range t.state.Schedule {
+		outlook = t.predict(&outlook, job, award.Now)
+	}
+	return market.Ack{Stamp: award.Stamp, Truck: t.state.Number, Version: t.state.Version, Outlook: outlook}
+}
+
+// SetOff starts the truck on an order, and predicts where that will leave it.
+func (t *Truck) SetOff(dispatch *market.Dispatch) {
+	if !t.advance(dispatch.Epoch, dispatch.Version) {
+		return
+	}
+	t.state.Schedule = slices.DeleteFunc(t.state.Schedule, func(job *freight.Job) bool {
+		return job.Order == dispatch.Job.Order
+	})
+	t.state.Position = t.predict(&t.state.Position, dispatch.Job, dispatch.Depart)
+}
+
+// Hear replaces the truck's prediction with the world's report.
+func (t *Truck) Hear(report *market.Report) { t.state.Position = report.State }
+
+func (t *Truck) predict(from *freight.State, job *freight.Job, now float64) freight.State {
+	return from.After(job, t.rules.Price(from, job, now).Finish)
+}
+
+// advance moves the truck to an epoch and version, and reports whether they are
+// news. A new board's word holds whatever its version.
+func (t *Truck) advance(epoch, version uint32) bool {
+	if epoch < t.state.Epoch || epoch == t.state.Epoch && version <= t.state.Version {
+		return false
+	}
+	t.state.Epoch, t.state.Version = epoch, version
+	return true
+}
