@@ -29,7 +29,7 @@ linters:
       rules:
         internal:
           list-mode: lax
-          files: ["**/internal/nn/**", "**/internal/atomicfile/**", "**/internal/parallel/**", "**/internal/stream/**", "!$test"]
+          files: ["**/internal/nn/**", "**/internal/qnet/**", "**/internal/build/**", "**/internal/outfile/**", "**/internal/parallel/**", "**/internal/stream/**", "!$test"]
           deny: &ours [{pkg: github.com/dray-fleet/dray, desc: it is not in an earlier layer}]
         clock:
           list-mode: lax

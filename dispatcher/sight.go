@@ -39,7 +39,7 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) {
 	}
 	if a.Scope.Rivals > 0 {
 		b.showRivals(truck, int(a.Scope.Rivals), sight, out)
-		sight.Load = b.load()
+		sight.Backlog = b.backlog()
 	}
 }
 
@@ -96,10 +96,10 @@ func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *mark
 	sight.Rivals = slices.Clip(out.Rivals[from:])
 }
 
-func (b *Board) load() policy.Load {
+func (b *Board) backlog() policy.Backlog {
 	open, now := b.index.open, b.ledger.Now
 	overdue := open.search(rank{key: now})
-	return policy.Load{
+	return policy.Backlog{
 		Trucks:       int32(len(b.ledger.Trucks)),
 		Open:         int32(len(open)),
 		Overdue:      int32(overdue),

@@ -19,10 +19,15 @@ func PointAt(lat, lon float64) Point {
 	return Point{cosLat * cosLon, cosLat * sinLon, sinLat}
 }
 
+// haversine returns the haversine of the angle between two points.
+func (p *Point) haversine(q *Point) float64 {
+	dx, dy, dz := p.X-q.X, p.Y-q.Y, p.Z-q.Z
+	return (dx*dx + dy*dy + dz*dz) / 4
+}
+
 // Km returns the road distance to q: 1.2 times the haversine distance.
 func (p *Point) Km(q *Point) float64 {
-	dx, dy, dz := p.X-q.X, p.Y-q.Y, p.Z-q.Z
-	h := (dx*dx + dy*dy + dz*dz) / 4 // the haversine of the angle between them
+	h := p.haversine(q)
 	if h > 1e-3 {
 		return 2 * detour * earthRadiusKm * math.Asin(math.Sqrt(min(h, 1)))
 	}
@@ -44,4 +49,16 @@ type Leg struct{ Minutes, Km float64 }
 func (r *Rules) Drive(from, to *Stop) Leg {
 	km := from.Km(&to.Point)
 	return Leg{DriveMinutes(km), km}
+}
+
+// ToTerminal returns the leg from a stop to the terminal nearest to it, which is
+// empty if there are no terminals.
+func (r *Rules) ToTerminal(from *Stop) Leg {
+	nearest, least := from, math.Inf(1)
+	for i := range r.Terminals {
+		if h := from.haversine(&r.Terminals[i].Point); h < least {
+			nearest, least = &r.Terminals[i], h
+		}
+	}
+	return r.Drive(from, nearest)
 }

@@ -2,12 +2,7 @@ package policy
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"slices"
-	"strings"
-
-	"github.com/dray-fleet/dray/freight"
 )
 
 // A Policy values orders for a truck. One policy serves many trucks at once, so
@@ -74,45 +69,6 @@ func (r *ranked) Value(view *View, values []float64) error {
 	for _, i := range favourites {
 		values[i] = min(plainValue(view, i), math.Nextafter(above, math.Inf(-1)))
 		above = values[i]
-	}
-	return nil
-}
-
-// AnyTerminal stands, in a [Mix], for every type of terminal truck.
-const AnyTerminal = "terminal"
-
-// A Mix gives each type of truck its policy.
-type Mix struct {
-	// Default serves the types that ByType does not name.
-	Default Policy
-	// ByType is keyed by truck type, or by AnyTerminal.
-	ByType map[string]Policy
-}
-
-// For returns the policy for a type of truck, or nil if the mix has none.
-func (m Mix) For(truckType string) Policy {
-	if p, ok := m.ByType[truckType]; ok {
-		return p
-	}
-	if p, ok := m.ByType[AnyTerminal]; ok && strings.HasPrefix(truckType, freight.TerminalPrefix) {
-		return p
-	}
-	return m.Default
-}
-
-// Check refuses a mix that names a terminal of which the day knows nothing,
-// since a misspelt name would otherwise leave its trucks on the default.
-func (m Mix) Check(day *freight.Day) error {
-	var unknown []string
-	for name := range m.ByType {
-		if strings.HasPrefix(name, freight.TerminalPrefix) &&
-			!slices.ContainsFunc(day.Trucks, func(t freight.Truck) bool { return t.Type == name }) &&
-			!slices.ContainsFunc(day.Terminals, func(p freight.Place) bool { return p.Zone == name }) {
-			unknown = append(unknown, name)
-		}
-	}
-	if unknown != nil {
-		return fmt.Errorf("a policy is given for %q, but the day has no such truck type or terminal", slices.Min(unknown))
 	}
 	return nil
 }

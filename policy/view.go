@@ -29,8 +29,8 @@ type Rival struct {
 	freight.State
 }
 
-// A Load sums up the board. It comes with every scope that asks for rivals.
-type Load struct {
+// A Backlog sums up the board. It comes with every scope that asks for rivals.
+type Backlog struct {
 	// Trucks is the size of the fleet.
 	Trucks int32
 	// Open counts the orders on the board; Overdue and DueSoon count those with a
@@ -42,7 +42,7 @@ type Load struct {
 	LastDeadline float64
 }
 
-// SoonMinutes is the horizon of [Load.DueSoon].
+// SoonMinutes is the horizon of [Backlog.DueSoon].
 const SoonMinutes = 120
 
 // A Sight is what a call for bids tells a truck. It is plain data.
@@ -53,8 +53,8 @@ type Sight struct {
 	Jobs   []*freight.Job
 	Others []*freight.Job
 	// Rivals leaves out trucks for which the board has nothing to do.
-	Rivals []Rival
-	Load   Load
+	Rivals  []Rival
+	Backlog Backlog
 	// Offers is how many of its best orders the truck is asked to bid on.
 	Offers int32
 }

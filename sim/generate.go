@@ -16,7 +16,7 @@ const MaxTiles = 1000
 // A Scenario describes a family of generated days.
 type Scenario struct {
 	// Number is the thesis's scenario, from 1 to 4.
-	Number int `json:"number" toml:"number"`
+	Number int `json:"scenario,omitzero" toml:"scenario"`
 	// Scale multiplies the trucks and orders in the same area. Zero means 1.
 	Scale int `json:"scale,omitzero" toml:"scale"`
 	// Tiles puts so many areas side by side, each with its own terminals. Zero means 1.

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/dray-fleet/dray/sim"
+)
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+// choiceVar adds a choice, whose default is the first word.
+func choiceVar(flags *pflag.FlagSet, value *string, name, usage string, words ...string) {
+	*value = words[0]
+	flags.Var(choice{value, words}, name, usage)
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c choice) Set(word string) error {
+	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
+		return fmt.Errorf("it must be one of %s", strings.Join(c.words, ", "))
+	}
+	*c.value = word
+	return nil
+}
+
+// scenarioFlags adds the flags that describe generated days.
+func scenarioFlags(flags *pflag.FlagSet, s *sim.Scenario) {
+	atLeastOne := func(value *int) func(string) error {
+		return func(text string) (err error) {
+			if *value, err = strconv.Atoi(text); err != nil || *value < 1 {
+				return fmt.Errorf("it must be a whole number from 1")
+			}
+			return nil
+		}
+	}
+	flags.IntVar(&s.Number, "scenario", 0, "the thesis's scenario `N`, from 1 (2 trucks, 13 orders) to 4 (37 trucks, 255 orders)")
+	flags.Func("scale", "multiply the trucks and orders by `K`, in the same area", atLeastOne(&s.Scale))
+	flags.Func("tiles", "put `K` areas side by side, each with its own terminals", atLeastOne(&s.Tiles))
+	flags.Func("notice", "release each order `M` minutes before its deadline (default: all at midnight)", func(text string) error {
+		minutes, err := strconv.ParseFloat(text, 64)
+		s.Notice = &minutes
+		return err
+	})
+	flags.BoolVar(&s.NoEarliest, "no-earliest", false, "let orders start at any time before their deadlines")
+	flags.BoolVar(&s.NoTerminals, "no-terminals", false, "run orders between addresses, not to and from terminals")
+}
+
+// checkNotInput refuses an output that would replace one of the inputs.
+func checkNotInput(output string, inputs ...string) error {
+	target, err := os.Stat(output)
+	if err != nil || !target.Mode().IsRegular() {
+		return nil //nolint:nilerr // there is nothing to lose
+	}
+	for _, input := range inputs {
+		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
+			return badInputf("%s is an input; writing to it would lose it", output)
+		}
+	}
+	return nil
+}

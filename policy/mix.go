@@ -1,0 +1,80 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dray-fleet/dray/freight"
+)
+
+// AnyTerminal stands, in a [Mix], for every type of terminal truck.
+const AnyTerminal = "terminal"
+
+// A Mix gives each type of truck its policy.
+type Mix struct {
+	// Default serves the types that ByType does not name.
+	Default Policy
+	// ByType is keyed by truck type, or by AnyTerminal.
+	ByType map[string]Policy
+}
+
+// ParseMix builds a mix from specs of the form [TYPE=]NAME_OR_FILE. Types that
+// no spec covers get the shipped Q-policy.
+func ParseMix(specs []string) (Mix, error) {
+	policies := map[string]Policy{}
+	for _, spec := range specs {
+		truckType, name := SplitSpec(spec)
+		if _, ok := policies[truckType]; ok {
+			return Mix{}, fmt.Errorf("policy %q: those trucks have been given a policy already", spec)
+		}
+		p, err := Named(name)
+		if err != nil {
+			if word, _, typed := strings.Cut(spec, "="); typed && truckType == "" {
+				err = fmt.Errorf("%w; nor is %q a truck type: region, port, charter, terminal or terminal-NAME", err, word)
+			}
+			return Mix{}, err
+		}
+		policies[truckType] = p
+	}
+	mix := Mix{Default: policies[""], ByType: policies}
+	delete(policies, "")
+	if mix.Default == nil {
+		mix.Default = Default()
+	}
+	return mix, nil
+}
+
+// SplitSpec returns the truck type of a spec, if it begins with one, and the rest.
+func SplitSpec(spec string) (truckType, nameOrFile string) {
+	word, rest, typed := strings.Cut(spec, "=")
+	if word = strings.ToLower(word); typed && (word == AnyTerminal || freight.IsTruckType(word)) {
+		return word, rest
+	}
+	return "", spec
+}
+
+// For returns the policy for a type of truck, or nil if the mix has none.
+func (m Mix) For(truckType string) Policy {
+	if p, ok := m.ByType[truckType]; ok {
+		return p
+	}
+	if p, ok := m.ByType[AnyTerminal]; ok && strings.HasPrefix(truckType, freight.TerminalPrefix) {
+		return p
+	}
+	return m.Default
+}
+
+// Check refuses a mix that names a terminal of which the day knows nothing,
+// since a misspelt name would otherwise leave its trucks on the default.
+func (m Mix) Check(day *freight.Day) error {
+	for _, name := range slices.Sorted(maps.Keys(m.ByType)) {
+		if strings.HasPrefix(name, freight.TerminalPrefix) &&
+			!slices.ContainsFunc(day.Trucks, func(t freight.Truck) bool { return t.Type == name }) &&
+			!slices.ContainsFunc(day.Terminals, func(p freight.Place) bool { return p.Zone == name }) {
+			return fmt.Errorf("a policy is given for %q, but the day has no such truck type or terminal", name)
+		}
+	}
+	return nil
+}

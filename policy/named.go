@@ -1,0 +1,79 @@
+package policy
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Names of built-in policies that other packages rely on.
+const (
+	// DefaultName is the shipped Q-policy.
+	DefaultName = "q"
+	// BaselineName is the heuristic that results are compared with.
+	BaselineName = "earliest-deadline"
+	RandomName   = "random"
+)
+
+//go:embed weights/*.safetensors
+var shippedFiles embed.FS
+
+type builtIn struct {
+	name string
+	make func() Policy
+}
+
+var builtIns = []builtIn{
+	shipped(DefaultName),
+	{RandomName, Random},
+	{BaselineName, EarliestDeadline},
+	{"closest", Closest},
+	{"latest-departure", LatestDeparture},
+}
+
+// shipped decodes a network inside the binary when it is first asked for.
+func shipped(name string) builtIn {
+	return builtIn{name, sync.OnceValue(func() Policy {
+		data, err := shippedFiles.ReadFile("weights/" + name + ".safetensors")
+		if err != nil {
+			panic(err)
+		}
+		q, err := Decode(data)
+		if err != nil {
+			panic(fmt.Errorf("the shipped policy %s: %w", name, err))
+		}
+		return q
+	})}
+}
+
+// Default returns the shipped Q-policy.
+func Default() Policy { return builtIns[0].make() }
+
+// Names lists the built-in policies.
+func Names() []string {
+	names := make([]string, len(builtIns))
+	for i, b := range builtIns {
+		names[i] = b.name
+	}
+	return names
+}
+
+// Named returns the built-in policy of that name or, if there is none, the one
+// in the weights file of that name.
+func Named(nameOrFile string) (Policy, error) {
+	if i := slices.IndexFunc(builtIns, func(b builtIn) bool { return strings.EqualFold(b.name, nameOrFile) }); i >= 0 {
+		return builtIns[i].make(), nil
+	}
+	q, err := Load(nameOrFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("policy %q is neither a file nor one of %s", nameOrFile, strings.Join(Names(), ", "))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return q, nil
+}

@@ -1,0 +1,126 @@
+package train
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/internal/outfile"
+	"github.com/dray-fleet/dray/policy"
+)
+
+// checkpointVersion is the version of what a checkpoint holds beyond a policy.
+const checkpointVersion = "1"
+
+// Files are where a run keeps its results.
+type Files struct {
+	// Policy holds the best weights.
+	Policy string
+	// Curve holds the learning curve, as CSV.
+	Curve string
+	// Checkpoint holds all that is needed to resume. It also loads as a policy,
+	// with the latest weights.
+	Checkpoint string
+}
+
+// FilesFor returns the files that go with a policy file: for q.safetensors,
+// q.curve.csv and q.checkpoint.
+func FilesFor(policyFile string) Files {
+	stem := policyFile
+	if filepath.Ext(stem) == ".safetensors" {
+		stem = strings.TrimSuffix(stem, ".safetensors")
+	}
+	return Files{Policy: policyFile, Curve: stem + ".curve.csv", Checkpoint: stem + ".checkpoint"}
+}
+
+// Save writes the run's files, each whole or not at all, and returns the
+// evaluation of the policy that it wrote.
+func (t *Trainer) Save(ctx context.Context, files Files) (Evaluation, error) {
+	best, evaluation, err := t.Best(ctx)
+	if err != nil {
+		return evaluation, err
+	}
+	weights, err := best.MarshalBinary()
+	if err != nil {
+		return evaluation, err
+	}
+	checkpoint, err := t.Checkpoint()
+	if err != nil {
+		return evaluation, err
+	}
+	if err := outfile.WriteBytes(files.Policy, weights); err != nil {
+		return evaluation, err
+	}
+	return evaluation, errors.Join(outfile.WriteBytes(files.Checkpoint, checkpoint), outfile.Write(files.Curve, t.writeCurve))
+}
+
+func (t *Trainer) writeCurve(w io.Writer) error {
+	header := []string{"episode", "seconds", "loss", "score", "ratio"}
+	for _, kpi := range freight.AllKPIs {
+		header = append(header, kpi.Key)
+	}
+	rows := [][]string{header}
+	number := func(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
+	for _, p := range t.standing.Curve {
+		row := []string{strconv.Itoa(p.Episode), number(p.Seconds), number(p.Loss), number(p.Score), number(p.Ratio)}
+		for _, kpi := range freight.AllKPIs {
+			row = append(row, number(*kpi.In(&p.KPIs)))
+		}
+		rows = append(rows, row)
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func (t *Trainer) memory() []nn.Vector {
+	return append(t.learner.memory(), nn.Vector{Name: "best", Data: t.best})
+}
+
+// Checkpoint returns the run's whole state, for [Resume].
+func (t *Trainer) Checkpoint() ([]byte, error) {
+	standing, err := json.Marshal(t.standing)
+	if err != nil {
+		return nil, err
+	}
+	return t.q.MarshalWith(map[string]string{"checkpoint": checkpointVersion, "standing": string(standing)}, t.memory()...)
+}
+
+// Resume returns the run that a checkpoint was taken of. On the same kernel path
+// it ends with the very weights that the run would have reached unbroken.
+func Resume(checkpoint []byte) (*Trainer, error) {
+	q, err := policy.Decode(checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	file, err := nn.Decode(checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	if version := file.Metadata["checkpoint"]; version != checkpointVersion {
+		return nil, fmt.Errorf("its checkpoint version is %.20q, and this dray reads version %s", version, checkpointVersion)
+	}
+	var settings Settings
+	if err := json.Unmarshal([]byte(q.Settings), &settings); err != nil {
+		return nil, fmt.Errorf("its settings cannot be read: %w", err)
+	}
+	t, err := New(settings, q)
+	if err != nil {
+		return nil, err
+	}
+	s := &t.standing
+	if err := json.Unmarshal([]byte(file.Metadata["standing"]), s); err != nil {
+		return nil, fmt.Errorf("its progress cannot be read: %w", err)
+	}
+	if s.Episode < 0 || s.Best < 0 || s.Best >= max(len(s.Curve), 1) {
+		return nil, errors.New("its progress is damaged")
+	}
+	return t, file.Restore(t.memory()...)
+}

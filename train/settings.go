@@ -1,0 +1,102 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/dray-fleet/dray/internal/qnet"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/sim"
+)
+
+// Settings are everything that decides the weights. They are saved with them.
+type Settings struct {
+	Days   sim.Days      `json:"days" toml:"days"`
+	Design policy.Design `json:"design" toml:"design"`
+	Seed   uint64        `json:"seed" toml:"seed"`
+	// Episodes is how many times a day is played.
+	Episodes int `json:"episodes" toml:"episodes"`
+	// Threads is how many cores to use.
+	Threads int `json:"threads" toml:"threads"`
+
+	// EvaluateEvery is the number of episodes between evaluations, and
+	// EvaluationDays the number of days in each.
+	EvaluateEvery  int `json:"evaluate_every" toml:"evaluate_every"`
+	EvaluationDays int `json:"evaluation_days" toml:"evaluation_days"`
+
+	LearningRate float64 `json:"learning_rate" toml:"learning_rate"`
+	// Gamma discounts cost, per minute.
+	Gamma float64 `json:"gamma" toml:"gamma"`
+
+	// Lambda, per minute, is how slowly real costs give way to the critic's estimate.
+	Lambda float64 `json:"lambda" toml:"lambda"`
+	// Siblings is how many times each day is played; the plays are each other's baseline.
+	Siblings int `json:"siblings" toml:"siblings"`
+	// BatchDays is the number of days in one update. It is raised to keep every thread busy.
+	BatchDays int `json:"batch_days" toml:"batch_days"`
+	// Entropy rewards keeping choices open.
+	Entropy float64 `json:"entropy" toml:"entropy"`
+	// EmptyCost is what a minute of empty driving costs, in minutes of lateness.
+	EmptyCost float64 `json:"empty_cost" toml:"empty_cost"`
+}
+
+// Defaults returns the settings for a scorer on varied days, on every core.
+func Defaults() Settings {
+	return Settings{
+		Days:           sim.Days{Varied: true},
+		Design:         policy.Design{Features: policy.MarketFeatures, Shape: policy.Shape{Model: qnet.Scorer, Width: 32, Depth: 1}},
+		Episodes:       20_000,
+		Threads:        runtime.GOMAXPROCS(0),
+		EvaluateEvery:  2000,
+		EvaluationDays: 64,
+		LearningRate:   0.005,
+		Gamma:          0.999,
+		Lambda:         0.99,
+		Siblings:       2,
+		BatchDays:      4,
+		Entropy:        0.003,
+		EmptyCost:      0.05,
+	}
+}
+
+// Set changes one setting. The key is as in a TOML file, such as "gamma" or "design.width".
+func (s *Settings) Set(key, value string) error {
+	decode := func(value string) error {
+		return toml.NewDecoder(strings.NewReader(key + " = " + value)).DisallowUnknownFields().Decode(s)
+	}
+	// Words need no quotes on a command line.
+	if err := decode(value); err != nil && decode(strconv.Quote(value)) != nil {
+		return fmt.Errorf("setting %s to %s: %w", key, value, err)
+	}
+	return nil
+}
+
+// Validate says what is wrong with the settings, if anything.
+func (s *Settings) Validate() error {
+	_, design := policy.NewQ(s.Design)
+	return errors.Join(design,
+		within("episodes", s.Episodes, 1, 1_000_000_000),
+		within("threads", s.Threads, 1, 4096),
+		within("evaluate_every", s.EvaluateEvery, 1, 1_000_000_000),
+		within("evaluation_days", s.EvaluationDays, 1, 100_000),
+		within("learning_rate", s.LearningRate, 0, 1e6),
+		within("gamma", s.Gamma, 0, 1),
+		within("lambda", s.Lambda, 0, 1),
+		within("siblings", s.Siblings, 1, 256),
+		within("batch_days", s.BatchDays, 1, 4096),
+		within("entropy", s.Entropy, 0, 10),
+		within("empty_cost", s.EmptyCost, 0, 1000),
+	)
+}
+
+func within[N int | float64](name string, value, low, high N) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; it must be from %v to %v", name, value, low, high)
+}
