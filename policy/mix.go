@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -77,4 +79,16 @@ func (m Mix) Check(day *freight.Day) error {
 		}
 	}
 	return nil
+}
+
+// Close releases what the mix's policies hold, such as outside programs. The
+// mix is of no use afterwards.
+func (m Mix) Close() error {
+	var errs []error
+	for _, p := range append(slices.Collect(maps.Values(m.ByType)), m.Default) {
+		if closer, ok := p.(io.Closer); ok {
+			errs = append(errs, closer.Close())
+		}
+	}
+	return errors.Join(errs...)
 }
