@@ -1,0 +1,29 @@
+GO ?= go
+PYTHON ?= python3
+DRAY = bin/dray
+
+.PHONY: build test lint vet race cross weights bench referee
+
+build:
+	$(GO) build -o $(DRAY) ./cmd/dray
+
+test:
+	$(GO) test ./...
+
+# The linter also holds the order of the packages' layers.
+lint:
+	golangci-lint run ./...
+	cd internal/nn/gen && golangci-lint run ./...
+
+vet:
+	$(GO) vet ./...
+
+race:
+	$(GO) test -race -short ./actors ./internal/parallel ./policy ./train
+
+cross:
+	GOOS=linux GOARCH=arm64 $(GO) build ./...
+	GOOS=darwin GOARCH=arm64 $(GO) build ./...
+	GOOS=windows GOARCH=amd64 $(GO) build ./...
+
+-include make/*.mk
