@@ -8,8 +8,9 @@
 //
 // Every layer's Forward returns a tape, whose Out field is the result. Its
 // Backward takes the tape and the loss's gradient with respect to Out, which it
-// leaves unchanged, and adds to the gradient of the weights. Results and tapes
-// live in the workspace until its next Reset, and a tape refers to its input.
+// leaves unchanged, and adds to the gradient of the weights. BackwardInput also
+// returns the gradient of the input. Results and tapes live in the workspace until
+// its next Reset, and a tape refers to its input.
 //
 // On one kernel path (see [UseKernel]) results are repeatable to the bit, and a
 // row's result depends neither on the rest of its batch nor on where it lies in

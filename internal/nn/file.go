@@ -85,12 +85,6 @@ func Decode(data []byte) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("truncated or damaged safetensors file: %w", err)
 	}
-	// The library adds sizes up without checking for overflow.
-	for _, info := range header.Tensors() {
-		if info.DataOffsets[1] > uint64(len(data)) {
-			return nil, errors.New("damaged safetensors file: a tensor ends beyond the file")
-		}
-	}
 	tensors, err := safetensors.Deserialize(data)
 	if err != nil {
 		return nil, fmt.Errorf("damaged safetensors file: %w", err)

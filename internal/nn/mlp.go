@@ -42,13 +42,6 @@ func (m MLP) ForwardSparse(ws *Workspace, weights []float32, x *Sparse) MLPTape 
 	return m.complete(ws, weights, tapes)
 }
 
-// ForwardMoves returns the output for each move: see [Dense.ForwardMoves].
-func (m MLP) ForwardMoves(ws *Workspace, weights []float32, x *Sparse, moves []Move) Matrix {
-	tapes := ws.tapes.take(len(m.Layers))
-	tapes[0].Out = m.Layers[0].ForwardMoves(ws, weights, x, moves)
-	return m.complete(ws, weights, tapes).Out
-}
-
 // complete runs the layers after the first.
 func (m MLP) complete(ws *Workspace, weights []float32, tapes []DenseTape) MLPTape {
 	for i := 1; i < len(tapes); i++ {

@@ -1,10 +1,5 @@
 package nn
 
-import (
-	"cmp"
-	"slices"
-)
-
 // A Sparse is a batch of input rows that are zero except for some runs of
 // numbers, such as the slots that hold an order. The zero value has no rows.
 //
@@ -48,112 +43,111 @@ func (s *Sparse) Put(offset int, values []float32) {
 	}
 }
 
-// byOffset returns the indices of the runs, stably sorted by their offsets, all below cols.
-func (s *Sparse) byOffset(ws *Workspace, cols int) []int {
-	order := ws.ints.take(len(s.runs))
-	if slices.IsSortedFunc(s.runs, func(a, b run) int { return cmp.Compare(a.offset, b.offset) }) {
-		for i := range order {
-			order[i] = i
-		}
+// sortByColumn returns the numbers below n, stably sorted by their columns, all below cols.
+func sortByColumn(ws *Workspace, n, cols int, column func(i int) int) []int {
+	order, sorted := ws.ints.take(n), true
+	for i := range order {
+		order[i] = i
+		sorted = sorted && (i == 0 || column(i-1) <= column(i))
+	}
+	if sorted {
 		return order
 	}
+	mark := ws.mark()
 	next := ws.ints.take(cols)
 	clear(next)
-	for _, r := range s.runs {
-		next[r.offset]++
+	for i := range n {
+		next[column(i)]++
 	}
 	before := 0
-	for offset, n := range next {
-		next[offset], before = before, before+n
+	for j, count := range next {
+		next[j], before = before, before+count
 	}
-	for i, r := range s.runs {
-		order[next[r.offset]] = i
-		next[r.offset]++
+	for i := range n {
+		j := column(i)
+		order[next[j]] = i
+		next[j]++
 	}
+	ws.release(mark)
 	return order
 }
 
-// addProduct adds s·w to out. A run's weights stay in the first-level cache for
-// the next row that has it, and from there one row goes nearly as fast as a tile.
-func (s *Sparse) addProduct(ws *Workspace, out, w Matrix) {
-	var p product
-	for _, i := range s.byOffset(ws, w.Rows) {
-		r := &s.runs[i]
-		p.c = NewMatrix(1, out.Cols, out.Row(r.row))
-		p.a = NewMatrix(1, r.to-r.from, s.values[r.from:])
-		p.b = w.RowRange(r.offset, r.offset+p.a.Cols)
-		p.start = p.c
-		p.run(ws)
+// A stack is runs of different rows that line up, and so make a dense product.
+type stack struct {
+	rows   []int
+	values Matrix // a row for each run
+	w      Matrix // the runs' rows of the weights, or of their gradient
+}
+
+// eachStack visits all runs by rising offset, in stacks of at most height. The order of
+// a row's runs is thus the same in any batch. What visit takes from the workspace is taken back.
+func (s *Sparse) eachStack(ws *Workspace, w Matrix, height int, visit func(stack)) {
+	order := sortByColumn(ws, len(s.runs), w.Rows, func(i int) int { return s.runs[i].offset })
+	rows := ws.ints.take(height)
+	for len(order) > 0 {
+		first, mark := s.runs[order[0]], ws.mark()
+		values, n := ws.Matrix(height, first.to-first.from), 0
+		for ; n < min(len(order), height); n++ {
+			r := s.runs[order[n]]
+			if r.offset != first.offset || r.to-r.from != values.Cols || n > 0 && r.row == rows[n-1] {
+				break
+			}
+			rows[n] = r.row
+			copy(values.Row(n), s.values[r.from:r.to])
+		}
+		visit(stack{rows[:n], values.RowRange(0, n), w.RowRange(first.offset, first.offset+values.Cols)})
+		ws.release(mark)
+		order = order[n:]
 	}
 }
 
-// addGradient adds sᵀ·dOut to dW, with one dense product for each set of runs that line up.
-func (s *Sparse) addGradient(ws *Workspace, dW, dOut Matrix) {
-	// The extra cache line spreads a column over the cache's sets.
-	gathered := ws.Matrix(s.rows, dOut.Cols+cacheLine).ColRange(0, dOut.Cols)
-	for order := s.byOffset(ws, dW.Rows); len(order) > 0; {
-		first := s.runs[order[0]]
-		width, n := first.to-first.from, 0
-		for ; n < min(len(order), s.rows); n++ {
-			r := s.runs[order[n]]
-			if r.offset != first.offset || r.to-r.from != width {
-				break
-			}
-			copy(gathered.Row(n), dOut.Row(r.row))
-		}
-		mark := ws.floats.used
-		values := ws.Matrix(n, width)
-		for i, at := range order[:n] {
-			copy(values.Row(i), s.values[s.runs[at].from:])
-		}
-		MatMul(ws, dW.RowRange(first.offset, first.offset+width), values, gathered.RowRange(0, n),
-			MulOptions{TransposeA: true, Accumulate: true})
-		ws.floats.used, order = mark, order[n:]
+// gather returns the stack's rows of m: a view if they are adjacent, and else a copy.
+func (t *stack) gather(ws *Workspace, m Matrix) (rows Matrix, copied bool) {
+	n := len(t.rows)
+	if top := t.rows[0]; t.rows[n-1] == top+n-1 {
+		return m.RowRange(top, top+n), false
 	}
+	// The extra cache line spreads a column over the cache's sets.
+	rows = ws.Matrix(n, m.Cols+cacheLine).ColRange(0, m.Cols)
+	for i, row := range t.rows {
+		copy(rows.Row(i), m.Row(row))
+	}
+	return rows, true
+}
+
+// addProduct adds s·w to out. Stacks are low, so that their rows of out stay in the first-level cache.
+func (s *Sparse) addProduct(ws *Workspace, out, w Matrix) {
+	s.eachStack(ws, w, 2*tileRows, func(t stack) {
+		sums, copied := t.gather(ws, out)
+		MatMul(ws, sums, t.values, t.w, MulOptions{Accumulate: true})
+		if copied {
+			for i, row := range t.rows {
+				copy(out.Row(row), sums.Row(i))
+			}
+		}
+	})
+}
+
+// addGradient adds sᵀ·dOut to dW.
+func (s *Sparse) addGradient(ws *Workspace, dW, dOut Matrix) {
+	s.eachStack(ws, dW, s.rows, func(t stack) {
+		d, _ := t.gather(ws, dOut)
+		MatMul(ws, t.w, t.values, d, MulOptions{TransposeA: true, Accumulate: true})
+	})
 }
 
 // ForwardSparse is Forward for a sparse input, which must stay as it is while the tape is in use.
 func (d Dense) ForwardSparse(ws *Workspace, weights []float32, x *Sparse) DenseTape {
-	out := d.sparseSum(ws, weights, x)
+	out := ws.Matrix(x.rows, d.Out)
+	out.CopyFrom(repeated(d.Bias(weights), x.rows))
+	return d.finishSparse(ws, weights, x, out)
+}
+
+// finishSparse adds x·W to out, and applies the ReLU if there is one.
+func (d Dense) finishSparse(ws *Workspace, weights []float32, x *Sparse, out Matrix) DenseTape {
+	x.addProduct(ws, out, d.Weight(weights))
 	if d.ReLU {
 		rectify(out)
 	}
 	return DenseTape{Out: out, sparse: x}
-}
-
-// sparseSum returns x·W + b.
-func (d Dense) sparseSum(ws *Workspace, weights []float32, x *Sparse) Matrix {
-	out := ws.Matrix(x.rows, d.Out)
-	out.CopyFrom(repeated(d.Bias(weights), x.rows))
-	x.addProduct(ws, out, d.Weight(weights))
-	return out
-}
-
-// A Move stands for a row of a Sparse with one run taken from its place and put in another.
-type Move struct {
-	Row      int
-	From, To int       // columns
-	Values   []float32 // what the row holds at From
-}
-
-// ForwardMoves returns the layer's output for each move. Each row of x is
-// multiplied once, however many moves start from it, and a move costs only
-// Values·(W[To] − W[From]). There is no tape: for a gradient, give the moved row
-// to ForwardSparse.
-func (d Dense) ForwardMoves(ws *Workspace, weights []float32, x *Sparse, moves []Move) Matrix {
-	shared, out := d.sparseSum(ws, weights, x), ws.Matrix(len(moves), d.Out)
-	change := &ws.moves
-	change.Reset()
-	for i, m := range moves {
-		copy(out.Row(i), shared.Row(m.Row))
-		change.AddRow()
-		change.Put(m.To, m.Values)
-		change.Put(m.From, m.Values)
-		Scale(change.values[len(change.values)-len(m.Values):], -1)
-	}
-	change.addProduct(ws, out, d.Weight(weights))
-	if d.ReLU {
-		rectify(out)
-	}
-	return out
 }

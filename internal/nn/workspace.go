@@ -31,7 +31,19 @@ func (ws *Workspace) Zeros(rows, cols int) Matrix {
 
 // Reset takes back every matrix and tape that the workspace has handed out.
 func (ws *Workspace) Reset() {
-	ws.floats.used, ws.ints.used, ws.tapes.used = 0, 0, 0
+	ws.release(usage{})
+}
+
+// A usage is how much of each arena is taken.
+type usage struct{ floats, ints, tapes int }
+
+func (ws *Workspace) mark() usage {
+	return usage{ws.floats.used, ws.ints.used, ws.tapes.used}
+}
+
+// release takes back what has been handed out since the mark.
+func (ws *Workspace) release(mark usage) {
+	ws.floats.used, ws.ints.used, ws.tapes.used = mark.floats, mark.ints, mark.tapes
 }
 
 // scratch returns a matrix that is valid until the next call. Products use it,
