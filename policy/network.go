@@ -8,9 +8,15 @@ import (
 	"github.com/dray-fleet/dray/internal/qnet"
 )
 
-// MarketFeatures names the features that describe an order by how it fits the
-// truck, its rivals and the other orders.
-const MarketFeatures = "market"
+// The sets of features.
+const (
+	// MarketFeatures describe an order by how it fits the truck, its rivals and the other orders.
+	MarketFeatures = "market"
+	// ThesisFeatures are those of the thesis's Tables 6 and 7.
+	ThesisFeatures = "thesis"
+	// BothFeatures are the thesis's, with the market features added to each order that the truck may do.
+	BothFeatures = "both"
+)
 
 // A Shape is a network's architecture and size.
 type Shape = qnet.Shape
@@ -19,6 +25,13 @@ type Shape = qnet.Shape
 type Design struct {
 	Features string `json:"features" toml:"features"`
 	Shape
+	// Near is how many of the order slots go to the orders that the truck could
+	// start soonest, when there are more orders than slots. The rest go by deadline.
+	Near int `json:"near,omitzero" toml:"near"`
+	// Shuffle deals orders and trucks to random slots, instead of in order of urgency.
+	Shuffle bool `json:"shuffle,omitzero" toml:"shuffle"`
+	// PerType gives terminal, region and port trucks a network each.
+	PerType bool `json:"per_type,omitzero" toml:"per_type"`
 }
 
 // A Q is a Q-network as a policy. Nothing may change it while trucks use it.

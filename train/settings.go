@@ -3,19 +3,22 @@ package train
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/dray-fleet/dray/internal/qnet"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
 
 // Settings are everything that decides the weights. They are saved with them.
 type Settings struct {
+	// Recipe names the [Recipe] that the settings began as.
+	Recipe string `json:"recipe" toml:"recipe"`
+	// Learner is [DQN] or [ActorCritic].
+	Learner string `json:"learner" toml:"learner"`
+
 	Days   sim.Days      `json:"days" toml:"days"`
 	Design policy.Design `json:"design" toml:"design"`
 	Seed   uint64        `json:"seed" toml:"seed"`
@@ -28,10 +31,39 @@ type Settings struct {
 	// EvaluationDays the number of days in each.
 	EvaluateEvery  int `json:"evaluate_every" toml:"evaluate_every"`
 	EvaluationDays int `json:"evaluation_days" toml:"evaluation_days"`
+	// AlsoOn, if given, is a second kind of day to evaluate on. It never decides which weights are best.
+	AlsoOn *sim.Days `json:"also_on,omitzero" toml:"also_on"`
 
+	// Optimiser is "adam", "sgd" (with momentum 0.9) or "rmsprop".
+	Optimiser    string  `json:"optimiser" toml:"optimiser"`
 	LearningRate float64 `json:"learning_rate" toml:"learning_rate"`
 	// Gamma discounts cost, per minute.
 	Gamma float64 `json:"gamma" toml:"gamma"`
+
+	// The settings from here to Lambda are the DQN learner's.
+
+	// Loss is "mse" or "smooth-l1".
+	Loss string `json:"loss" toml:"loss"`
+	// Double has the learning network choose the order that the target network values.
+	Double bool `json:"double" toml:"double"`
+	// Lateness says when lateness is charged: "split" as the thesis's Equation 6
+	// prints it, "exact" as it accrues, or "plain" when its order is chosen.
+	Lateness string `json:"lateness" toml:"lateness"`
+	// CostUnit is the minutes of lateness in one unit of the network's output.
+	// Zero picks a unit to suit the days.
+	CostUnit float64 `json:"cost_unit" toml:"cost_unit"`
+	// TargetEvery is the number of episodes between copies to the target network.
+	TargetEvery int `json:"target_every" toml:"target_every"`
+	// Replay is the number of steps remembered, and Batch the number learned from after each episode.
+	Replay int `json:"replay" toml:"replay"`
+	Batch  int `json:"batch" toml:"batch"`
+	// The chance of a random choice falls from EpsilonStart towards EpsilonEnd,
+	// by a factor of e every EpsilonDecay episodes.
+	EpsilonStart float64 `json:"epsilon_start" toml:"epsilon_start"`
+	EpsilonEnd   float64 `json:"epsilon_end" toml:"epsilon_end"`
+	EpsilonDecay float64 `json:"epsilon_decay" toml:"epsilon_decay"`
+
+	// The rest are the actor-critic learner's.
 
 	// Lambda, per minute, is how slowly real costs give way to the critic's estimate.
 	Lambda float64 `json:"lambda" toml:"lambda"`
@@ -43,25 +75,6 @@ type Settings struct {
 	Entropy float64 `json:"entropy" toml:"entropy"`
 	// EmptyCost is what a minute of empty driving costs, in minutes of lateness.
 	EmptyCost float64 `json:"empty_cost" toml:"empty_cost"`
-}
-
-// Defaults returns the settings for a scorer on varied days, on every core.
-func Defaults() Settings {
-	return Settings{
-		Days:           sim.Days{Varied: true},
-		Design:         policy.Design{Features: policy.MarketFeatures, Shape: policy.Shape{Model: qnet.Scorer, Width: 32, Depth: 1}},
-		Episodes:       20_000,
-		Threads:        runtime.GOMAXPROCS(0),
-		EvaluateEvery:  2000,
-		EvaluationDays: 64,
-		LearningRate:   0.005,
-		Gamma:          0.999,
-		Lambda:         0.99,
-		Siblings:       2,
-		BatchDays:      4,
-		Entropy:        0.003,
-		EmptyCost:      0.05,
-	}
 }
 
 // Set changes one setting. The key is as in a TOML file, such as "gamma" or "design.width".

@@ -42,6 +42,8 @@ type Point struct {
 	// Loss is the learner's mean loss since the last point.
 	Loss float64 `json:"loss"`
 	Evaluation
+	// AlsoOn is the evaluation on the settings' second kind of day, if they name one.
+	AlsoOn *Evaluation `json:"also_on,omitzero"`
 }
 
 // standing is how far a run has come.

@@ -27,7 +27,9 @@ type trainFlags struct {
 }
 
 func (a *app) trainCommand() *cobra.Command {
-	f := trainFlags{settings: train.Defaults()}
+	defaults, err := train.Recipe("", "")
+	cobra.CheckErr(err)
+	f := trainFlags{settings: defaults}
 	cmd := &cobra.Command{
 		Use:   "train --out FILE",
 		Short: "Train a Q-policy centrally",

@@ -32,7 +32,10 @@ type Pass struct {
 
 // The models.
 const (
-	Scorer = "scorer"
+	Scorer    = "scorer"
+	OnePass   = "onepass"
+	Iterative = "iterative"
+	Attention = "attention"
 )
 
 // A Shape says which network to build.
@@ -42,6 +45,18 @@ type Shape struct {
 	Width int `json:"width" toml:"width"`
 	// Depth counts the hidden layers after the input layer.
 	Depth int `json:"depth" toml:"depth"`
+
+	// Attention has DepthBefore hidden layers, Encoders encoder layers that are
+	// FeedForward wide inside, and DepthAfter more hidden layers, instead of Depth.
+	DepthBefore int `json:"depth_before,omitzero" toml:"depth_before"`
+	Encoders    int `json:"encoders,omitzero" toml:"encoders"`
+	FeedForward int `json:"feed_forward,omitzero" toml:"feed_forward"`
+	DepthAfter  int `json:"depth_after,omitzero" toml:"depth_after"`
+
+	// OrderSlots and TruckSlots are the most orders and trucks in an input, the
+	// chooser included. Attention takes zero for no limit.
+	OrderSlots int `json:"order_slots,omitzero" toml:"order_slots"`
+	TruckSlots int `json:"truck_slots,omitzero" toml:"truck_slots"`
 }
 
 // Limits on a shape, which keep a damaged file from asking for all memory.

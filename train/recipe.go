@@ -1,0 +1,112 @@
+package train
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/dray-fleet/dray/internal/qnet"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/sim"
+)
+
+// The learners.
+const (
+	// DQN is the thesis's deep Q-learning.
+	DQN = "dqn"
+	// ActorCritic is policy gradient with a central critic. It also names the
+	// recipe that applies it to the thesis's networks and features.
+	ActorCritic = "actor-critic"
+)
+
+// The other recipes.
+const (
+	// Improved is the best that we know for each model.
+	Improved = "improved"
+	// Thesis is the thesis's networks, features and learner.
+	Thesis = "thesis"
+)
+
+// Recipes lists the recipes, the default first.
+func Recipes() []string { return []string{Improved, Thesis, ActorCritic} }
+
+// Models lists the networks' architectures.
+func Models() []string { return []string{qnet.Scorer, qnet.OnePass, qnet.Iterative, qnet.Attention} }
+
+// Recipe returns a recipe's settings for a model, on varied days and every core.
+// An empty recipe is [Improved]. An empty model is the scorer there, and
+// Iterative in the other recipes.
+func Recipe(recipe, model string) (Settings, error) {
+	s := common()
+	s.Recipe = cmp.Or(recipe, Improved)
+	if s.Recipe == Improved && cmp.Or(model, qnet.Scorer) == qnet.Scorer {
+		return s, nil
+	}
+	model = cmp.Or(model, qnet.Iterative)
+	s.Design = policy.Design{Features: policy.ThesisFeatures, Shape: policy.Shape{Model: model, Width: 256}, Shuffle: true}
+	switch model {
+	case qnet.OnePass:
+	case qnet.Iterative:
+		s.Design.Depth = 1
+	case qnet.Attention:
+		s.Design.Width, s.Design.Encoders, s.Design.FeedForward, s.Design.Shuffle = 64, 1, 128, false
+		s.TargetEvery = 250
+	case qnet.Scorer:
+		s.Design.Depth, s.Design.Shuffle = 1, false
+	default:
+		return Settings{}, oneOf("model", model, Models()...)
+	}
+	switch s.Recipe {
+	case Thesis:
+		s.Learner, s.Episodes, s.LearningRate = DQN, 10_000, 0.001
+		s.EvaluateEvery, s.EvaluationDays = 500, 32
+	case ActorCritic:
+		s.LearningRate = 0.001
+	case Improved:
+	default:
+		return Settings{}, oneOf("recipe", recipe, Recipes()...)
+	}
+	return s, nil
+}
+
+// common returns the scorer's improved recipe, with the thesis's values for the
+// settings that only DQN reads.
+func common() Settings {
+	return Settings{
+		Learner:        ActorCritic,
+		Days:           sim.Days{Varied: true},
+		Design:         policy.Design{Features: policy.MarketFeatures, Shape: policy.Shape{Model: qnet.Scorer, Width: 32, Depth: 1}},
+		Episodes:       20_000,
+		Threads:        runtime.GOMAXPROCS(0),
+		EvaluateEvery:  2000,
+		EvaluationDays: 64,
+		Optimiser:      "adam",
+		LearningRate:   0.005,
+		Gamma:          0.999,
+
+		Loss:         "mse",
+		Lateness:     "split",
+		TargetEvery:  50,
+		Replay:       1 << 16,
+		Batch:        128,
+		EpsilonStart: 1,
+		EpsilonEnd:   0.1,
+		EpsilonDecay: 5000,
+
+		Lambda:    0.99,
+		Siblings:  2,
+		BatchDays: 4,
+		Entropy:   0.003,
+		EmptyCost: 0.05,
+	}
+}
+
+func oneOf(name, value string, words ...string) error {
+	for _, word := range words {
+		if word == value {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s is %.64q; it must be one of %s", name, value, strings.Join(words, ", "))
+}
