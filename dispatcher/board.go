@@ -1,6 +1,9 @@
 package dispatcher
 
 import (
+	"math"
+	"slices"
+
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 )
@@ -12,39 +15,43 @@ type Board struct {
 	ledger   Ledger
 
 	// The rest follows from the ledger, or is scratch memory.
-	index   index
-	called  []bool  // whether each truck is in its pool's idle list
-	passed  []int32 // the trucks that have passed
-	owed    int     // the replies outstanding
-	sorting ranking
-	marks   marks
+	index  index
+	called []bool  // whether each truck is in its pool's idle list
+	passed []int32 // the trucks that have passed
+	owed   int     // the replies outstanding
+	near   ranking
+	marks  marks
 }
 
 // New returns a board without trucks or orders. The observer may be nil.
 func New(rules *freight.Rules, observer market.Observer) *Board {
-	return &Board{rules: rules, observer: observer, index: index{rules: rules}}
+	return &Board{rules: rules, observer: observer, index: index{rules: rules, pools: make([]*pool, freight.FirstTerminalZone)}}
 }
 
-// Join adds a truck. Trucks join in the order of their numbers, from 0.
-func (b *Board) Join(join market.Join) {
-	if int(join.Truck) != len(b.ledger.Trucks) {
-		panic("dispatcher: trucks must join in the order of their numbers")
+// Join adds trucks. They join in the order of their numbers, from 0.
+func (b *Board) Join(joins ...market.Join) {
+	b.ledger.Trucks = slices.Grow(b.ledger.Trucks, len(joins))
+	for _, join := range joins {
+		if int(join.Truck) != len(b.ledger.Trucks) {
+			panic("dispatcher: trucks must join in the order of their numbers")
+		}
+		b.ledger.Trucks = append(b.ledger.Trucks, Account{Scope: join.Scope, Outlook: join.State})
+		b.enrol(join.Truck)
 	}
-	b.ledger.Trucks = append(b.ledger.Trucks, Account{Scope: join.Scope, Outlook: join.State})
-	b.enrol(join.Truck)
 }
 
 // enrol brings what follows from the ledger up to date with a new account.
 func (b *Board) enrol(truck int32) {
 	a := &b.ledger.Trucks[truck]
 	if p, made := b.index.pool(a.Outlook.Type); made {
-		for _, r := range b.index.open {
-			if b.rules.Refuses(p.truckType, b.job(r.number)) == freight.Allowed {
-				p.open = append(p.open, r)
+		for _, entry := range b.ledger.Orders {
+			if entry.Status == Open && b.rules.Refuses(p.truckType, entry.Job) == freight.Allowed {
+				p.open = append(p.open, urgency(entry.Job))
 			}
 		}
+		p.open.sort()
 	}
-	b.index.outlooks.insert(rank{a.Outlook.Free, truck})
+	b.index.overview = nil // it lacks this truck
 	b.called = append(b.called, false)
 	if a.Passed {
 		b.passed = append(b.passed, truck)
@@ -94,28 +101,22 @@ func (b *Board) post(jobs []*freight.Job) {
 	if short := int(last) + 1 - len(b.ledger.Orders); short > 0 {
 		b.ledger.Orders = append(b.ledger.Orders, make([]Entry, short)...)
 	}
-	fresh := make([]*freight.Job, 0, len(jobs))
+	// In nearly the right order, a batch lands at the lists' cheap end. Packed
+	// into integers it sorts several times as fast as through a comparison.
+	fresh := make([]uint64, 0, len(jobs))
 	for _, job := range jobs {
 		if entry := &b.ledger.Orders[job.Order]; entry.Status == Unknown {
 			*entry = Entry{Job: job, Status: Open}
-			fresh = append(fresh, job)
+			fresh = append(fresh, uint64(math.Float32bits(float32(job.Deadline)))<<32|uint64(job.Order))
 			b.observe(job)
 		}
 	}
-	b.list(fresh)
+	slices.Sort(fresh)
+	b.index.reserve(len(fresh))
+	for _, packed := range fresh {
+		b.index.addOrder(b.job(int32(packed)))
+	}
 	b.recall()
-}
-
-// list indexes open orders. Sorted first, a batch mostly lands at the lists' cheap end.
-func (b *Board) list(jobs []*freight.Job) {
-	b.sorting = b.sorting[:0]
-	for _, job := range jobs {
-		b.sorting = append(b.sorting, urgency(job))
-	}
-	b.sorting.sort()
-	for _, r := range b.sorting {
-		b.index.addOrder(b.job(r.number))
-	}
 }
 
 func (b *Board) report(r *market.Report, out *market.Outbox) {
@@ -225,9 +226,9 @@ func (b *Board) refile(truck int32) {
 
 func (b *Board) expect(truck int32, outlook *freight.State) {
 	a := &b.ledger.Trucks[truck]
-	if a.Outlook.Free != outlook.Free {
-		b.index.outlooks.remove(rank{a.Outlook.Free, truck})
-		b.index.outlooks.insert(rank{outlook.Free, truck})
+	if o := b.index.overview; o != nil && a.Outlook.Free != outlook.Free {
+		o.outlooks.remove(rank{a.Outlook.Free, truck})
+		o.outlooks.insert(rank{outlook.Free, truck})
 	}
 	a.Outlook = *outlook
 }

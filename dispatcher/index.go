@@ -1,20 +1,45 @@
 package dispatcher
 
-import "github.com/dray-fleet/dray/freight"
+import (
+	"slices"
+
+	"github.com/dray-fleet/dray/freight"
+)
 
 // An index finds open orders and trucks quickly. It holds nothing that the
 // ledger does not, and is rebuilt from it after a restore.
 type index struct {
 	rules *freight.Rules
+	// overview is nil until a truck first asks for more than its own shortlist.
+	overview *overview
+	// pools has an entry for each type of truck, and nil for types that the fleet lacks.
+	pools []*pool
+	// lively lists the pools that may have both an idle truck and an open order.
+	lively []*pool
+}
+
+// An overview is the whole board in order.
+type overview struct {
 	// open holds every open order, by deadline; work sums their whole minutes of hauling.
 	open ranking
 	work int64
 	// outlooks holds every truck, by when it expects to be free.
 	outlooks ranking
-	// pools has an entry for each type of truck, and nil for types that the fleet lacks.
-	pools []*pool
-	// lively lists the pools that may have both an idle truck and an open order.
-	lively []*pool
+}
+
+func newOverview(ledger *Ledger) *overview {
+	o := &overview{}
+	for _, entry := range ledger.Orders {
+		if entry.Status == Open {
+			o.open, o.work = append(o.open, urgency(entry.Job)), o.work+int64(entry.Job.Haul.Minutes)
+		}
+	}
+	for i := range ledger.Trucks {
+		o.outlooks = append(o.outlooks, rank{ledger.Trucks[i].Outlook.Free, int32(i)})
+	}
+	o.open.sort()
+	o.outlooks.sort()
+	return o
 }
 
 // A pool is the trucks of one type that want work, and the open orders that
@@ -42,18 +67,32 @@ func (x *index) pool(truckType freight.Zone) (*pool, bool) {
 
 // takers returns the pools whose trucks may do a job, padded with nil.
 func (x *index) takers(job *freight.Job) (pools [3]*pool) {
-	for i, truckType := range [...]freight.Zone{freight.RegionZone, freight.PortZone, job.Type} {
-		repeat := i == 2 && truckType < freight.FirstTerminalZone
-		if !repeat && int(truckType) < len(x.pools) && x.rules.Refuses(truckType, job) == freight.Allowed {
-			pools[i] = x.pools[truckType]
+	pools[0], pools[1] = x.pools[freight.PortZone], x.pools[freight.RegionZone]
+	if job.Type >= freight.FirstTerminalZone && int(job.Type) < len(x.pools) {
+		pools[2] = x.pools[job.Type]
+	}
+	for i, p := range pools {
+		if p != nil && x.rules.Refuses(p.truckType, job) != freight.Allowed {
+			pools[i] = nil
 		}
 	}
 	return pools
 }
 
+// reserve makes room for so many more orders in the lists that hold most of them.
+func (x *index) reserve(orders int) {
+	for _, p := range x.pools[:freight.FirstTerminalZone] {
+		if p != nil {
+			p.open = slices.Grow(p.open, orders)
+		}
+	}
+}
+
 func (x *index) addOrder(job *freight.Job) {
-	x.open.insert(urgency(job))
-	x.work += int64(job.Haul.Minutes)
+	if o := x.overview; o != nil {
+		o.open.insert(urgency(job))
+		o.work += int64(job.Haul.Minutes)
+	}
 	for _, p := range x.takers(job) {
 		if p != nil {
 			p.open.insert(urgency(job))
@@ -63,8 +102,10 @@ func (x *index) addOrder(job *freight.Job) {
 }
 
 func (x *index) removeOrder(job *freight.Job) {
-	x.open.remove(urgency(job))
-	x.work -= int64(job.Haul.Minutes)
+	if o := x.overview; o != nil {
+		o.open.remove(urgency(job))
+		o.work -= int64(job.Haul.Minutes)
+	}
 	for _, p := range x.takers(job) {
 		if p != nil {
 			p.open.remove(urgency(job))

@@ -79,12 +79,5 @@ func Restore(rules *freight.Rules, ledger Ledger, observer market.Observer) *Boa
 	for i := range b.ledger.Trucks {
 		b.enrol(int32(i))
 	}
-	var open []*freight.Job
-	for _, entry := range b.ledger.Orders {
-		if entry.Status == Open {
-			open = append(open, entry.Job)
-		}
-	}
-	b.list(open)
 	return b
 }

@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 )
@@ -18,40 +19,52 @@ func (a rank) before(b rank) bool { return a.key < b.key || a.key == b.key && a.
 // insertions near its back, and both are cheap there.
 type ranking []rank
 
+// shortList is the length up to which stepping through a list beats halving it.
+const shortList = 16
+
 // search returns the number of entries before r.
 func (list ranking) search(r rank) int {
-	if len(list) == 0 || !list[0].before(r) {
-		return 0
+	for i := range min(len(list), shortList) {
+		if !list[i].before(r) {
+			return i
+		}
 	}
-	return sort.Search(len(list), func(i int) bool { return !list[i].before(r) })
+	if len(list) <= shortList {
+		return len(list)
+	}
+	return shortList + sort.Search(len(list)-shortList, func(i int) bool { return !list[shortList+i].before(r) })
 }
 
 func (list *ranking) insert(r rank) {
-	s := append(*list, r)
-	if last := len(s) - 1; last > 0 && r.before(s[last-1]) {
-		i := s[:last].search(r)
-		copy(s[i+1:], s[i:])
-		s[i] = r
+	*list = append(*list, r)
+	s := *list
+	i := len(s) - 1
+	for stop := max(0, i-2*shortList); i > stop && r.before(s[i-1]); i-- {
+		s[i] = s[i-1]
 	}
-	*list = s
+	if i > 0 && r.before(s[i-1]) {
+		at := s[:i].search(r)
+		copy(s[at+1:i+1], s[at:i])
+		i = at
+	}
+	s[i] = r
 }
 
 // remove takes out an entry that is in the list.
 func (list *ranking) remove(r rank) {
 	s := *list
-	if i := s.search(r); 2*i < len(s) {
-		copy(s[1:], s[:i])
-		*list = s[1:]
-	} else {
+	i := s.search(r)
+	// Closing the gap from the front gives up capacity, which a short list would soon need again.
+	if 2*i >= len(s) || len(s) <= 4*shortList {
 		*list = slices.Delete(s, i, i+1)
+		return
 	}
+	if i > 0 {
+		copy(s[1:], s[:i])
+	}
+	*list = s[1:]
 }
 
 func (list ranking) sort() {
-	slices.SortFunc(list, func(a, b rank) int {
-		if a.before(b) {
-			return -1
-		}
-		return 1
-	})
+	slices.SortFunc(list, func(a, b rank) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.number, b.number)) })
 }

@@ -45,7 +45,7 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) {
 
 // nearest returns the positions in orders of those that a truck could start soonest.
 func (b *Board) nearest(a *Account, orders ranking) ranking {
-	near, want := b.sorting[:0], int(a.Scope.Near)
+	near, want := b.near[:0], int(a.Scope.Near)
 	limit := math.Inf(1)
 	for i, r := range orders[:min(len(orders), max(nearPool, want))] {
 		job := b.job(r.number)
@@ -60,8 +60,15 @@ func (b *Board) nearest(a *Account, orders ranking) ranking {
 			}
 		}
 	}
-	b.sorting = near
+	b.near = near
 	return near
+}
+
+func (b *Board) overview() *overview {
+	if b.index.overview == nil {
+		b.index.overview = newOverview(&b.ledger)
+	}
+	return b.index.overview
 }
 
 func (b *Board) showOthers(want int, sight *policy.Sight, out *market.Outbox) {
@@ -70,7 +77,7 @@ func (b *Board) showOthers(want int, sight *policy.Sight, out *market.Outbox) {
 		b.marks.add(job.Order)
 	}
 	from := len(out.Jobs)
-	for _, r := range b.index.open {
+	for _, r := range b.overview().open {
 		if len(out.Jobs)-from == want {
 			break
 		}
@@ -83,8 +90,8 @@ func (b *Board) showOthers(want int, sight *policy.Sight, out *market.Outbox) {
 
 func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *market.Outbox) {
 	from := len(out.Rivals)
-	out.Rivals = slices.Grow(out.Rivals, min(want, len(b.index.outlooks)))
-	for _, r := range b.index.outlooks {
+	out.Rivals = slices.Grow(out.Rivals, min(want, len(b.overview().outlooks)))
+	for _, r := range b.overview().outlooks {
 		if len(out.Rivals)-from == want {
 			break
 		}
@@ -97,14 +104,14 @@ func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *mark
 }
 
 func (b *Board) backlog() policy.Backlog {
-	open, now := b.index.open, b.ledger.Now
+	open, now := b.overview().open, b.ledger.Now
 	overdue := open.search(rank{key: now})
 	return policy.Backlog{
 		Trucks:       int32(len(b.ledger.Trucks)),
 		Open:         int32(len(open)),
 		Overdue:      int32(overdue),
 		DueSoon:      int32(open[overdue:].search(rank{key: now + policy.SoonMinutes})),
-		Work:         b.index.work,
+		Work:         b.overview().work,
 		LastDeadline: open[len(open)-1].key,
 	}
 }

@@ -54,7 +54,6 @@ func (a *area) within(km, lat, lon float64) bool {
 	}
 	// No degree is longer than this, which settles nearly every place without trigonometry.
 	const degreeKm = earthRadiusKm * math.Pi / 180
-	east := a.offset(lon)
-	degrees := max(a.south-lat, lat-a.north, 0) + max(a.west-east, east-a.east, 0)
+	degrees := math.Abs(lat-a.south) + math.Abs(lon-(a.meridian+a.west))
 	return degrees*degreeKm <= km || a.kmTo(lat, lon) <= km
 }

@@ -1,5 +1,7 @@
 package freight
 
+import "math"
+
 // A Zone is a zone's number. Terminals' zones count up from FirstTerminalZone,
 // in the order in which the day first names them.
 type Zone int32
@@ -70,7 +72,7 @@ func Compile(day *Day) (*Setup, error) {
 	if err := day.Validate(); err != nil {
 		return nil, err
 	}
-	zones := zoneNumbers{}
+	c := compiler{zones: map[string]Zone{}}
 	s := &Setup{
 		Day:    day,
 		Rules:  &Rules{Terminals: make([]Stop, len(day.Terminals))},
@@ -78,17 +80,17 @@ func Compile(day *Day) (*Setup, error) {
 		Jobs:   make([]Job, len(day.Orders)),
 	}
 	for i := range day.Terminals {
-		s.Rules.Terminals[i] = zones.stop(&day.Terminals[i])
+		s.Rules.Terminals[i] = c.stop(&day.Terminals[i])
 	}
 	for i := range day.Trucks {
 		t := &day.Trucks[i]
-		s.Trucks[i] = State{Type: zones.number(t.Type), At: zones.stop(&t.Home), Free: t.Start}
+		s.Trucks[i] = State{Type: c.zone(t.Type), At: c.stop(&t.Home), Free: t.Start}
 	}
 	for i := range day.Orders {
 		o, job := &day.Orders[i], &s.Jobs[i]
 		*job = Job{
 			Order:  int32(i),
-			Origin: zones.stop(&o.Origin), Destination: zones.stop(&o.Destination),
+			Origin: c.stop(&o.Origin), Destination: c.stop(&o.Destination),
 			Earliest: o.Earliest, Deadline: o.Deadline, Release: o.Release,
 		}
 		job.Type = orderType(job.Origin.Zone, job.Destination.Zone)
@@ -108,27 +110,39 @@ func orderType(origin, destination Zone) Zone {
 	}
 }
 
-// zoneNumbers numbers terminals' zones as it meets them.
-type zoneNumbers map[string]Zone
+// A compiler turns places into stops.
+type compiler struct {
+	// zones numbers terminals' zones as they are met.
+	zones map[string]Zone
+	// recent remembers some places, since a few make up most of a day.
+	recent [64]struct {
+		place *Place
+		stop  Stop
+	}
+}
 
-func (z zoneNumbers) number(name string) Zone {
+func (c *compiler) zone(name string) Zone {
 	switch name {
 	case Region:
 		return RegionZone
 	case Port, Charter:
 		return PortZone
 	}
-	zone, ok := z[name]
+	zone, ok := c.zones[name]
 	if !ok {
-		zone = FirstTerminalZone + Zone(len(z))
-		z[name] = zone
+		zone = FirstTerminalZone + Zone(len(c.zones))
+		c.zones[name] = zone
 	}
 	return zone
 }
 
-func (z zoneNumbers) stop(p *Place) Stop {
-	return Stop{
-		Point: PointAt(p.Lat, p.Lon), Lat: float32(p.Lat), Lon: float32(p.Lon),
-		Zone: z.number(p.Zone), Craning: p.Service == Craning, LiveLoading: p.Service == LiveLoading,
+func (c *compiler) stop(p *Place) Stop {
+	slot := &c.recent[math.Float64bits(p.Lat)>>20%uint64(len(c.recent))]
+	if slot.place == nil || slot.place.Lat != p.Lat || *slot.place != *p {
+		slot.place, slot.stop = p, Stop{
+			Point: PointAt(p.Lat, p.Lon), Lat: float32(p.Lat), Lon: float32(p.Lon),
+			Zone: c.zone(p.Zone), Craning: p.Service == Craning, LiveLoading: p.Service == LiveLoading,
+		}
 	}
+	return slot.stop
 }

@@ -172,11 +172,12 @@ func (v *validator) order(o *Order, near *area) {
 }
 
 func (v *validator) minutes(field string, value float64) bool {
-	ok := value >= 0 && value <= MaxMinutes
-	if !ok {
-		v.fault(field, "is %v; it must be from 0 to %d minutes", value, MaxMinutes)
-	}
-	return ok
+	return value >= 0 && value <= MaxMinutes || v.badMinutes(field, value)
+}
+
+func (v *validator) badMinutes(field string, value float64) (ok bool) {
+	v.fault(field, "is %v; it must be from 0 to %d minutes", value, MaxMinutes)
+	return false
 }
 
 func (v *validator) word(field, value, choices string) {
@@ -188,8 +189,10 @@ func (v *validator) word(field, value, choices string) {
 }
 
 func (v *validator) place(prefix string, p *Place, near *area) {
-	v.length(prefix, "name", p.Name)
-	v.length(prefix, "zone", p.Zone)
+	if len(p.Name)+len(p.Zone) > MaxNameBytes {
+		v.length(prefix, "name", p.Name)
+		v.length(prefix, "zone", p.Zone)
+	}
 	if !IsZone(p.Zone) {
 		v.word(prefix+"zone", p.Zone, "region, port or terminal-NAME")
 	}

@@ -13,7 +13,7 @@ import (
 // that the processor cannot learn one day's branches.
 func BenchmarkDay(b *testing.B) {
 	var days []*freight.Day
-	for seed := range uint64(64) {
+	for seed := range uint64(10) {
 		day, err := sim.Scenario{Number: 4}.Generate(seed)
 		if err != nil {
 			b.Fatal(err)

@@ -28,6 +28,7 @@ func With(p policy.Policy) Options { return Options{Policies: policy.Mix{Default
 func NewFleet(setup *freight.Setup, options Options) (*dispatcher.Board, []*truck.Truck, error) {
 	board := dispatcher.New(setup.Rules, options.Observer)
 	trucks := make([]*truck.Truck, len(setup.Trucks))
+	joins := make([]market.Join, len(trucks))
 	for i, position := range setup.Trucks {
 		listed := &setup.Day.Trucks[i]
 		p := options.Policies.For(listed.Type)
@@ -35,8 +36,9 @@ func NewFleet(setup *freight.Setup, options Options) (*dispatcher.Board, []*truc
 			return nil, nil, fmt.Errorf("truck %q: no policy is given for type %q", listed.ID, listed.Type)
 		}
 		trucks[i] = truck.New(truck.State{Number: int32(i), Seed: options.Seed, Position: position}, setup.Rules, p)
-		board.Join(trucks[i].Join())
+		joins[i] = trucks[i].Join()
 	}
+	board.Join(joins...)
 	return board, trucks, nil
 }
 

@@ -14,10 +14,11 @@ import (
 // A World releases a day's orders, moves the trucks that the board sends off,
 // and reports what happens to them. It alone knows the future.
 type World struct {
-	setup *freight.Setup
-	now   float64
-	speed float64
-	wall  *clock.Wall
+	setup    *freight.Setup
+	now      float64
+	speed    float64
+	wall     *clock.Wall
+	observed bool
 
 	unreleased []*freight.Job // by release
 	events     clock.Queue[event]
@@ -43,6 +44,7 @@ func NewWorld(setup *freight.Setup, options Options) *World {
 	w := &World{
 		setup:      setup,
 		speed:      options.Speed,
+		observed:   options.Observer != nil,
 		unreleased: make([]*freight.Job, len(setup.Jobs)),
 		trucks:     slices.Clone(setup.Trucks),
 		trips:      make([]trip, 0, len(setup.Jobs)),
@@ -50,9 +52,7 @@ func NewWorld(setup *freight.Setup, options Options) *World {
 	for i := range setup.Jobs {
 		w.unreleased[i] = &setup.Jobs[i]
 	}
-	slices.SortFunc(w.unreleased, func(a, b *freight.Job) int {
-		return cmp.Or(cmp.Compare(a.Release, b.Release), cmp.Compare(a.Order, b.Order))
-	})
+	slices.SortStableFunc(w.unreleased, func(a, b *freight.Job) int { return cmp.Compare(a.Release, b.Release) })
 	for i := range w.trucks {
 		w.events.Push(w.trucks[i].Free, event{what: market.Ready, truck: int32(i)})
 	}
@@ -61,7 +61,7 @@ func NewWorld(setup *freight.Setup, options Options) *World {
 
 func (w *World) clone() *World {
 	c := *w
-	c.speed, c.wall = 0, nil
+	c.speed, c.wall, c.observed = 0, nil, false
 	c.events, c.trucks = w.events.Clone(), slices.Clone(w.trucks)
 	c.trips = append(make([]trip, 0, cap(w.trips)), w.trips...)
 	return &c
@@ -115,6 +115,9 @@ func (w *World) Execute(d *market.Dispatch) {
 	t := w.setup.Rules.Price(state, d.Job, d.Depart)
 	*state = state.After(d.Job, t.Finish)
 	w.trips = append(w.trips, trip{d.Truck, d.Job, t})
-	w.events.Push(t.Start, event{market.Started, d.Truck, d.Job.Order})
+	// A start that goes as the truck predicted is news only to an observer.
+	if w.observed {
+		w.events.Push(t.Start, event{market.Started, d.Truck, d.Job.Order})
+	}
 	w.events.Push(t.Finish, event{market.Finished, d.Truck, d.Job.Order})
 }

@@ -22,9 +22,11 @@ type State struct {
 	Seed uint64
 	// Epoch is that of the newest board that it has heard from.
 	Epoch uint32
-	// Position is where and when it is next free: a prediction while it works on
-	// an order, and a fact once the world has reported the finish.
+	// Position is the world's last word on where and when it is next free.
 	Position freight.State
+	// Heading is the order that it has set off for since then, if any, at Depart.
+	Heading *freight.Job
+	Depart  float64
 	// Schedule holds the orders that it owns and has not yet set off for.
 	Schedule []*freight.Job
 	Version  uint32
@@ -55,13 +57,13 @@ func (t *Truck) State() State {
 
 // Join returns the message with which the truck joins a board.
 func (t *Truck) Join() market.Join {
-	return market.Join{Truck: t.state.Number, Scope: t.policy.Scope(), State: t.state.Position}
+	return market.Join{Truck: t.state.Number, Scope: t.policy.Scope(), State: t.nextFree()}
 }
 
 // View returns what the truck's policy sees of a call. It is valid until the next call.
 func (t *Truck) View(call *market.Call) *policy.View {
 	v := &t.view
-	v.Sight, v.Rules, v.Truck, v.Self = call.Sight, t.rules, t.state.Number, t.state.Position
+	v.Sight, v.Rules, v.Truck, v.Self = call.Sight, t.rules, t.state.Number, t.nextFree()
 	v.Seed = stream.Seed(t.state.Seed, stream.Choice, call.Round, uint64(t.state.Number))
 	return v
 }
@@ -93,14 +95,14 @@ func (t *Truck) Accept(award *market.Award) market.Ack {
 	if t.advance(award.Epoch, award.Version) {
 		t.state.Schedule = append(t.state.Schedule[:0], award.Schedule...)
 	}
-	outlook := t.state.Position
+	outlook := t.nextFree()
 	for _, job := range t.state.Schedule {
 		outlook = t.predict(&outlook, job, award.Now)
 	}
 	return market.Ack{Stamp: award.Stamp, Truck: t.state.Number, Version: t.state.Version, Outlook: outlook}
 }
 
-// SetOff starts the truck on an order, and predicts where that will leave it.
+// SetOff starts the truck on an order.
 func (t *Truck) SetOff(dispatch *market.Dispatch) {
 	if !t.advance(dispatch.Epoch, dispatch.Version) {
 		return
@@ -108,11 +110,19 @@ func (t *Truck) SetOff(dispatch *market.Dispatch) {
 	t.state.Schedule = slices.DeleteFunc(t.state.Schedule, func(job *freight.Job) bool {
 		return job.Order == dispatch.Job.Order
 	})
-	t.state.Position = t.predict(&t.state.Position, dispatch.Job, dispatch.Depart)
+	t.state.Heading, t.state.Depart = dispatch.Job, dispatch.Depart
 }
 
 // Hear replaces the truck's prediction with the world's report.
-func (t *Truck) Hear(report *market.Report) { t.state.Position = report.State }
+func (t *Truck) Hear(report *market.Report) { t.state.Position, t.state.Heading = report.State, nil }
+
+// nextFree returns where and when the truck expects to be free.
+func (t *Truck) nextFree() freight.State {
+	if t.state.Heading == nil {
+		return t.state.Position
+	}
+	return t.predict(&t.state.Position, t.state.Heading, t.state.Depart)
+}
 
 func (t *Truck) predict(from *freight.State, job *freight.Job, now float64) freight.State {
 	return from.After(job, t.rules.Price(from, job, now).Finish)
