@@ -59,11 +59,19 @@ func (d Dense) Forward(ws *Workspace, weights []float32, x Matrix) DenseTape {
 	return tape
 }
 
-// record is Forward without copies of its arguments, which show on tiny layers.
+// record is Forward in place. It fills matrices field by field: copying one that
+// was just written stalls the processor, which shows on tiny layers.
 func (d *Dense) record(ws *Workspace, weights []float32, x *Matrix, tape *DenseTape) {
-	tape.Out, tape.in, tape.sparse = ws.Matrix(x.Rows, d.Out), *x, nil
-	var p product
-	p.c, p.a, p.b, p.start, p.relu = tape.Out, *x, d.Weight(weights), repeated(d.Bias(weights), x.Rows), d.ReLU
+	out := ws.vector(x.Rows * d.Out)
+	tape.Out.set(x.Rows, d.Out, d.Out, out)
+	tape.in.set(x.Rows, x.Cols, x.Stride, x.Data)
+	tape.sparse = nil
+
+	p := product{relu: d.ReLU}
+	p.c.set(x.Rows, d.Out, d.Out, out)
+	p.a.set(x.Rows, x.Cols, x.Stride, x.Data)
+	p.b.set(d.In, d.Out, d.stride, weights[d.weight:])
+	p.start.set(x.Rows, d.Out, 0, weights[d.bias:])
 	p.run(ws)
 }
 
@@ -83,6 +91,7 @@ func (d Dense) BackwardInput(ws *Workspace, weights, grad []float32, tape DenseT
 // accumulate adds to grad, and returns the gradient of x·W + b.
 func (d Dense) accumulate(ws *Workspace, grad []float32, tape DenseTape, dOut Matrix) Matrix {
 	dOut.mustBe(tape.Out.Rows, d.Out)
+	tape.Out.mustBe(dOut.Rows, d.Out)
 	dSum := dOut
 	if d.ReLU {
 		dSum = ws.Matrix(dOut.Rows, d.Out)

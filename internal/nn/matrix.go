@@ -46,6 +46,10 @@ func (m Matrix) view(at, rows, cols int) Matrix {
 	return v
 }
 
+func (m *Matrix) set(rows, cols, stride int, data []float32) {
+	m.Rows, m.Cols, m.Stride, m.Data = rows, cols, stride, data
+}
+
 // CopyFrom overwrites m with src, which must have the same shape.
 func (m Matrix) CopyFrom(src Matrix) {
 	m.zip(src, func(dst, src []float32) { copy(dst, src) })

@@ -26,7 +26,7 @@ type LayerNormTape struct {
 // Forward normalises each row of x.
 func (n LayerNorm) Forward(ws *Workspace, weights []float32, x Matrix) LayerNormTape {
 	x.mustBe(x.Rows, n.Width)
-	tape := LayerNormTape{Out: ws.Matrix(x.Rows, n.Width), unit: ws.Matrix(x.Rows, n.Width), factors: ws.Matrix(1, x.Rows).Data}
+	tape := LayerNormTape{Out: ws.Matrix(x.Rows, n.Width), unit: ws.Matrix(x.Rows, n.Width), factors: ws.vector(x.Rows)}
 	gain, bias := n.vectors(weights)
 	for i := range tape.factors {
 		tape.factors[i] = active.layerNorm(tape.Out.Row(i), tape.unit.Row(i), x.Row(i), gain, bias, 1/float32(n.Width))

@@ -1,5 +1,7 @@
 package nn
 
+import "gonum.org/v1/gonum/blas/gonum"
+
 // MulOptions says what else a matrix product does. With the zero value it
 // overwrites c with a·b.
 type MulOptions struct {
@@ -12,7 +14,9 @@ type MulOptions struct {
 
 // MatMul sets c to a·b, as varied by opt. The result may not overlap a or b.
 func MatMul(ws *Workspace, c, a, b Matrix, opt MulOptions) {
-	p := product{c: c, a: a, b: b, transposeA: opt.TransposeA, transposeB: opt.TransposeB, relu: opt.ReLU}
+	var p product
+	p.c, p.a, p.b = c, a, b
+	p.transposeA, p.transposeB, p.relu = opt.TransposeA, opt.TransposeB, opt.ReLU
 	switch {
 	case opt.Accumulate && opt.Bias != nil:
 		panic("nn: a product cannot both accumulate and add a bias")
@@ -130,23 +134,44 @@ func (p *product) runDots(ws *Workspace) {
 
 func (p *product) runRow() {
 	_, aCol := p.aSteps()
-	width := rowVectors * active.lanes
 	step := p.depth
-	if p.c.Cols > width && p.depth*p.c.Cols > rowSpan {
+	if p.c.Cols > rowVectors*active.lanes && p.depth*p.c.Cols > rowSpan {
 		step = max(rowSpan/p.c.Cols, 8)
 	}
+	c, start := p.c.Row(0), p.start.Data
 	for k := 0; k < p.depth; k += step {
 		depth := min(step, p.depth-k)
-		for j := 0; j < p.c.Cols; {
-			cols, count := p.c.Cols-j, 1
-			if cols > width {
-				cols, count = width, cols/width
-			}
-			start, _ := p.startAt(0, j, k)
-			active.tile(&p.c.Data[j], &p.a.Data[k*aCol], &p.b.Data[k*p.b.Stride+j], start,
-				0, 0, aCol, p.b.Stride, 0, depth, 1, cols, count, p.relu && k+depth == p.depth)
-			j += cols * count
+		tileRow(c, start, &p.a.Data[k*aCol], aCol, p.b.Data[k*p.b.Stride:], p.b.Stride, depth, p.relu && k+depth == p.depth)
+		start = c
+	}
+}
+
+// tileRow sets the row c to start + a·b.
+func tileRow(c, start []float32, a *float32, aCol int, b []float32, bRow, depth int, relu bool) {
+	width := rowVectors * active.lanes
+	for j := 0; j < len(c); {
+		cols, count := len(c)-j, 1
+		if cols > width {
+			cols, count = width, cols/width
 		}
+		var from *float32
+		if start != nil {
+			from = &start[j]
+		}
+		active.tile(&c[j], a, &b[j], from, 0, 0, aCol, bRow, 0, depth, 1, cols, count, relu)
+		j += cols * count
+	}
+}
+
+// addRowProduct adds a·b to c, for an a so short that setting up a product would take as long.
+func addRowProduct(c, a []float32, b *Matrix) {
+	b.mustBe(len(a), len(c))
+	if active.tile != nil {
+		tileRow(c, c, &a[0], 1, b.Data, b.Stride, len(a), false)
+		return
+	}
+	for k, v := range a {
+		gonum.Implementation{}.Saxpy(len(c), v, b.Row(k), 1, c, 1)
 	}
 }
 

@@ -72,67 +72,49 @@ func sortByColumn(ws *Workspace, n, cols int, column func(i int) int) []int {
 	return order
 }
 
-// A stack is runs of different rows that line up, and so make a dense product.
-type stack struct {
-	rows   []int
-	values Matrix // a row for each run
-	w      Matrix // the runs' rows of the weights, or of their gradient
-}
-
-// eachStack visits all runs by rising offset, in stacks of at most height. The order of
-// a row's runs is thus the same in any batch. What visit takes from the workspace is taken back.
-func (s *Sparse) eachStack(ws *Workspace, w Matrix, height int, visit func(stack)) {
+// eachStack visits the runs by rising offset, so a row's come in the same order in any
+// batch. Runs that line up come together, as a stack: their rows, their values, and
+// the rows of w that they multiply.
+func (s *Sparse) eachStack(ws *Workspace, w Matrix, visit func(rows []int, values, w Matrix)) {
 	order := sortByColumn(ws, len(s.runs), w.Rows, func(i int) int { return s.runs[i].offset })
-	rows := ws.ints.take(height)
+	rows := ws.ints.take(s.rows)
 	for len(order) > 0 {
-		first, mark := s.runs[order[0]], ws.mark()
-		values, n := ws.Matrix(height, first.to-first.from), 0
-		for ; n < min(len(order), height); n++ {
-			r := s.runs[order[n]]
-			if r.offset != first.offset || r.to-r.from != values.Cols || n > 0 && r.row == rows[n-1] {
+		first, mark := &s.runs[order[0]], ws.mark()
+		width, n := first.to-first.from, 0
+		values := ws.vector(s.rows * width)
+		for ; n < min(len(order), s.rows); n++ {
+			r := &s.runs[order[n]]
+			if r.offset != first.offset || r.to-r.from != width {
 				break
 			}
 			rows[n] = r.row
-			copy(values.Row(n), s.values[r.from:r.to])
+			copy(values[n*width:], s.values[r.from:r.to])
 		}
-		visit(stack{rows[:n], values.RowRange(0, n), w.RowRange(first.offset, first.offset+values.Cols)})
+		visit(rows[:n], NewMatrix(n, width, values), w.RowRange(first.offset, first.offset+width))
 		ws.release(mark)
 		order = order[n:]
 	}
 }
 
-// gather returns the stack's rows of m: a view if they are adjacent, and else a copy.
-func (t *stack) gather(ws *Workspace, m Matrix) (rows Matrix, copied bool) {
-	n := len(t.rows)
-	if top := t.rows[0]; t.rows[n-1] == top+n-1 {
-		return m.RowRange(top, top+n), false
-	}
-	// The extra cache line spreads a column over the cache's sets.
-	rows = ws.Matrix(n, m.Cols+cacheLine).ColRange(0, m.Cols)
-	for i, row := range t.rows {
-		copy(rows.Row(i), m.Row(row))
-	}
-	return rows, true
-}
-
-// addProduct adds s·w to out. Stacks are low, so that their rows of out stay in the first-level cache.
+// addProduct adds s·w to out. A stack's weights stay in the first-level cache, and
+// from there single rows go as fast as tiles, without being gathered.
 func (s *Sparse) addProduct(ws *Workspace, out, w Matrix) {
-	s.eachStack(ws, w, 2*tileRows, func(t stack) {
-		sums, copied := t.gather(ws, out)
-		MatMul(ws, sums, t.values, t.w, MulOptions{Accumulate: true})
-		if copied {
-			for i, row := range t.rows {
-				copy(out.Row(row), sums.Row(i))
-			}
+	s.eachStack(ws, w, func(rows []int, values, w Matrix) {
+		for i, row := range rows {
+			addRowProduct(out.Row(row), values.Row(i), &w)
 		}
 	})
 }
 
 // addGradient adds sᵀ·dOut to dW.
 func (s *Sparse) addGradient(ws *Workspace, dW, dOut Matrix) {
-	s.eachStack(ws, dW, s.rows, func(t stack) {
-		d, _ := t.gather(ws, dOut)
-		MatMul(ws, t.w, t.values, d, MulOptions{TransposeA: true, Accumulate: true})
+	// The extra cache line spreads a column over the cache's sets.
+	gathered := ws.Matrix(s.rows, dOut.Cols+cacheLine).ColRange(0, dOut.Cols)
+	s.eachStack(ws, dW, func(rows []int, values, dW Matrix) {
+		for i, row := range rows {
+			copy(gathered.Row(i), dOut.Row(row))
+		}
+		MatMul(ws, dW, values, gathered.RowRange(0, len(rows)), MulOptions{TransposeA: true, Accumulate: true})
 	})
 }
 

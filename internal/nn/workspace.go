@@ -18,8 +18,11 @@ const cacheLine = 16
 // Matrix returns a matrix of arbitrary contents, without gaps between its rows.
 // It is valid until Reset.
 func (ws *Workspace) Matrix(rows, cols int) Matrix {
-	n := rows * cols
-	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: ws.floats.take(roundUp(n, cacheLine))[:n:n]}
+	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: ws.vector(rows * cols)}
+}
+
+func (ws *Workspace) vector(n int) []float32 {
+	return ws.floats.take(roundUp(n, cacheLine))[:n:n]
 }
 
 // Zeros is like Matrix, but clears the matrix.
