@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,30 +23,41 @@ type Mix struct {
 	ByType map[string]Policy
 }
 
-// ParseMix builds a mix from specs of the form [TYPE=]NAME_OR_FILE. Types that
-// no spec covers get the shipped Q-policy.
-func ParseMix(specs []string) (Mix, error) {
-	policies := map[string]Policy{}
+// ParseMix is [ParseMixContext] for callers that are never interrupted.
+func ParseMix(specs []string) (Mix, error) { return ParseMixContext(context.Background(), specs) }
+
+// ParseMixContext builds a mix from specs of the form [TYPE=]NAME_OR_FILE or
+// [TYPE=]exec:COMMAND. Types that no spec covers get the shipped Q-policy.
+// Commands are started at once, and run until [Mix.Close] or the end of ctx.
+func ParseMixContext(ctx context.Context, specs []string) (Mix, error) {
+	mix := Mix{ByType: map[string]Policy{}}
 	for _, spec := range specs {
-		truckType, name := SplitSpec(spec)
-		if _, ok := policies[truckType]; ok {
-			return Mix{}, fmt.Errorf("policy %q: those trucks have been given a policy already", spec)
+		if err := mix.add(ctx, spec); err != nil {
+			return Mix{}, errors.Join(err, mix.Close())
 		}
-		p, err := Named(name)
-		if err != nil {
-			if word, _, typed := strings.Cut(spec, "="); typed && truckType == "" {
-				err = fmt.Errorf("%w; nor is %q a truck type: region, port, charter, terminal or terminal-NAME", err, word)
-			}
-			return Mix{}, err
-		}
-		policies[truckType] = p
 	}
-	mix := Mix{Default: policies[""], ByType: policies}
-	delete(policies, "")
+	mix.Default = mix.ByType[""]
+	delete(mix.ByType, "")
 	if mix.Default == nil {
 		mix.Default = Default()
 	}
 	return mix, nil
+}
+
+func (m Mix) add(ctx context.Context, spec string) error {
+	truckType, name := SplitSpec(spec)
+	if _, ok := m.ByType[truckType]; ok {
+		return fmt.Errorf("policy %q: those trucks have been given a policy already", spec)
+	}
+	p, err := open(ctx, name)
+	if err != nil {
+		if word, _, typed := strings.Cut(spec, "="); typed && truckType == "" && !strings.HasPrefix(spec, ExecPrefix) {
+			err = fmt.Errorf("%w; nor is %q a truck type: region, port, charter, terminal or terminal-NAME", err, word)
+		}
+		return err
+	}
+	m.ByType[truckType] = p
+	return nil
 }
 
 // SplitSpec returns the truck type of a spec, if it begins with one, and the rest.

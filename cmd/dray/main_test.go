@@ -10,7 +10,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"dray": main})
+	testscript.Main(m, map[string]func(){"dray": main, "bidder": bidder})
 }
 
 func TestScripts(t *testing.T) {

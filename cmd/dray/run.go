@@ -50,7 +50,8 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.policies, "policy", nil, "`[TYPE=]NAME_OR_FILE`, repeatable: the policy of one truck type, or of the rest.\n"+
-		"Names: "+strings.Join(policy.Names(), ", ")+" (default "+policy.DefaultName+")")
+		"Names: "+strings.Join(policy.Names(), ", ")+" (default "+policy.DefaultName+"); or exec:COMMAND, an outside\n"+
+		"program, which has "+policy.DefaultExecTimeout.String()+" or "+policy.ExecTimeoutVariable+" for each answer")
 	choiceVar(flags, &f.market, "market", "how orders are awarded", market.FirstFree)
 	choiceVar(flags, &f.engine, "engine", "what carries the messages; the plan is the same", actorEngine, directEngine)
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of the policies that draw random numbers")
@@ -73,9 +74,10 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 		return err
 	}
 	var err error
-	if f.options.Policies, err = policy.ParseMix(f.policies); err != nil {
+	if f.options.Policies, err = policy.ParseMixContext(cmd.Context(), f.policies); err != nil {
 		return badInput(err)
 	}
+	defer f.options.Policies.Close() //nolint:errcheck // the run's result stands
 	setup, title, err := loadDay(cmd.InOrStdin(), args)
 	if err != nil {
 		return badInput(err)
