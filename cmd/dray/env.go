@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dray-fleet/dray/env"
+	"github.com/dray-fleet/dray/sim"
+)
+
+func envCommand() *cobra.Command {
+	var days sim.Days
+	cmd := &cobra.Command{
+		Use:   "env [DAY]",
+		Short: "Offer days to a learner in another language, as JSON lines",
+		Long: "Answers reset and action requests on standard input with observations, masks and rewards on standard\n" +
+			"output. Each reset plays the day in the file DAY, or draws one from --scenario or --history; with none\n" +
+			"of them, from a varied mix. docs/python.md has the protocol and its Gymnasium wrapper.",
+		Example: `  printf '{"reset":{"seed":7}}\n{"action":0}\n' | dray env --scenario 1
+  dray env day.json
+  dray env --history monday.json --history tuesday.json --trucks 10 --orders 60`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			source, err := envSource(days, args)
+			if err != nil {
+				return badInput(err)
+			}
+			// A read of standard input cannot be interrupted, so Ctrl-C leaves it behind.
+			ctx, served := cmd.Context(), make(chan error, 1)
+			go func() { served <- env.Serve(ctx, source, cmd.InOrStdin(), cmd.OutOrStdout()) }()
+			select {
+			case err := <-served:
+				return err
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		},
+	}
+	flags := cmd.Flags()
+	scenarioFlags(flags, &days.Scenario)
+	flags.StringArrayVar(&days.History, "history", nil, "draw trucks and orders from the past day in `FILE`; repeatable")
+	flags.IntVar(&days.Trucks, "trucks", 0, "how many trucks to draw from the history (default: the scenario's)")
+	flags.IntVar(&days.Orders, "orders", 0, "how many orders to draw from the history (default: the scenario's)")
+	flags.BoolVar(&days.KeepReleases, "keep-releases", false, "keep the history's own release times")
+	return cmd
+}
+
+func envSource(days sim.Days, args []string) (sim.Source, error) {
+	described := !reflect.ValueOf(days).IsZero()
+	switch {
+	case len(args) == 0:
+		days.Varied = !described
+		return days.Open()
+	case described:
+		return nil, errors.New("a day file takes no scenario or history flags")
+	case args[0] == "-":
+		return nil, errors.New("standard input carries the requests, so the day must be a file")
+	}
+	setup, _, err := loadDay(nil, args)
+	if err != nil {
+		return nil, err
+	}
+	return env.OneDay{Day: setup.Day}, nil
+}
