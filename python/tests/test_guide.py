@@ -1,0 +1,15 @@
+import re
+from pathlib import Path
+
+GUIDE = Path(__file__).parents[2] / "docs" / "python.md"
+LEARNER, BIDDER = re.findall(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_learner_plays_a_day(capsys):
+    exec(LEARNER, {})
+    assert float(capsys.readouterr().out) > 0
+
+
+def test_the_bidder_bids(run):
+    result = run(["-c", BIDDER])
+    assert result.returncode == 0, result.stderr
