@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -35,16 +34,14 @@ func (q *Q) MarshalWith(more map[string]string, vectors ...nn.Vector) ([]byte, e
 		"format":   fileFormat,
 		"version":  strconv.Itoa(fileVersion),
 		"design":   string(design),
-		"features": q.featureList(),
+		"features": q.Design.featureList(),
 		"minutes":  strconv.FormatFloat(q.Minutes, 'g', -1, 64),
 		"seed":     strconv.FormatUint(q.Seed, 10),
 		"settings": q.Settings,
 	}
 	maps.Copy(metadata, more)
-	return nn.Encode(q.net.Layout(), q.Weights, metadata, vectors...)
+	return nn.Encode(q.layout, q.Weights, metadata, vectors...)
 }
-
-func (q *Q) featureList() string { return strings.Join(marketNames[:], ",") }
 
 // Load reads a weights file.
 func Load(path string) (*Q, error) {
@@ -93,11 +90,12 @@ func Decode(data []byte) (*Q, error) {
 	if err := json.Unmarshal([]byte(meta["design"]), &design, json.RejectUnknownMembers(true)); err != nil {
 		return nil, fmt.Errorf("its design cannot be read: %w", err)
 	}
-	q, err := NewQ(design)
-	if err != nil {
+	// The weights are made only from what the file really holds, never on the design's word.
+	q := &Q{Design: design}
+	if q.net, q.layout, err = design.build(); err != nil {
 		return nil, fmt.Errorf("its design cannot be built: %w", err)
 	}
-	if meta["features"] != q.featureList() {
+	if meta["features"] != design.featureList() {
 		return nil, fmt.Errorf("its list of features is not that of %q", design.Features)
 	}
 	if q.Minutes, err = strconv.ParseFloat(meta["minutes"], 64); err != nil || !(q.Minutes > 0) || math.IsInf(q.Minutes, 0) {
@@ -107,7 +105,7 @@ func Decode(data []byte) (*Q, error) {
 		return nil, fmt.Errorf("its seed is %.20q; it must be a whole number", meta["seed"])
 	}
 	q.Settings = meta["settings"]
-	if q.Weights, err = file.Weights(q.net.Layout()); err != nil {
+	if q.Weights, err = file.Weights(q.layout); err != nil {
 		return nil, err
 	}
 	return q, nil

@@ -1,38 +1,12 @@
 package policy
 
 import (
-	"fmt"
+	"math"
 	"sync"
 
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/qnet"
 )
-
-// The sets of features.
-const (
-	// MarketFeatures describe an order by how it fits the truck, its rivals and the other orders.
-	MarketFeatures = "market"
-	// ThesisFeatures are those of the thesis's Tables 6 and 7.
-	ThesisFeatures = "thesis"
-	// BothFeatures are the thesis's, with the market features added to each order that the truck may do.
-	BothFeatures = "both"
-)
-
-// A Shape is a network's architecture and size.
-type Shape = qnet.Shape
-
-// A Design says what a Q-network sees and how it is built.
-type Design struct {
-	Features string `json:"features" toml:"features"`
-	Shape
-	// Near is how many of the order slots go to the orders that the truck could
-	// start soonest, when there are more orders than slots. The rest go by deadline.
-	Near int `json:"near,omitzero" toml:"near"`
-	// Shuffle deals orders and trucks to random slots, instead of in order of urgency.
-	Shuffle bool `json:"shuffle,omitzero" toml:"shuffle"`
-	// PerType gives terminal, region and port trucks a network each.
-	PerType bool `json:"per_type,omitzero" toml:"per_type"`
-}
 
 // A Q is a Q-network as a policy. Nothing may change it while trucks use it.
 type Q struct {
@@ -44,33 +18,30 @@ type Q struct {
 	Seed     uint64
 	Settings string
 
-	net qnet.Net
+	net    qnet.Net
+	layout *nn.Layout
 }
 
 // NewQ returns a network of the given design, with every weight zero.
 func NewQ(design Design) (*Q, error) {
-	if design.Features != MarketFeatures {
-		return nil, fmt.Errorf("features is %.64q; it must be %s", design.Features, MarketFeatures)
-	}
-	net, err := qnet.New(design.Shape, qnet.Widths{Order: marketWidth})
+	net, layout, err := design.build()
 	if err != nil {
 		return nil, err
 	}
-	return &Q{Design: design, Weights: make([]float32, net.Layout().Size()), Minutes: 1, net: net}, nil
+	return &Q{Design: design, Weights: make([]float32, layout.Size()), Minutes: 1, net: net, layout: layout}, nil
 }
 
 // Net returns the architecture, for training.
 func (q *Q) Net() qnet.Net { return q.net }
 
+// Layout returns the layout of the weights, for training.
+func (q *Q) Layout() *nn.Layout { return q.layout }
+
 // Encode returns the network's input for a view, for training.
-func (q *Q) Encode(ws *nn.Workspace, view *View) qnet.Input {
-	rows := ws.Matrix(len(view.Jobs), marketWidth)
-	encodeMarket(view, rows)
-	return qnet.Input{Orders: rows, Choices: len(view.Jobs)}
-}
+func (q *Q) Encode(ws *nn.Workspace, view *View) qnet.Input { return q.Design.encode(ws, view) }
 
 // Scope implements [Policy].
-func (q *Q) Scope() Scope { return marketScope }
+func (q *Q) Scope() Scope { return q.Design.scope() }
 
 // workspaces lets a fleet of any size share as much scratch memory as there are cores.
 var workspaces = sync.Pool{New: func() any { return new(nn.Workspace) }}
@@ -86,6 +57,10 @@ func (q *Q) Value(view *View, values []float64) error {
 	top := plainValue(view, best)
 	for i, output := range outputs {
 		values[i] = top + q.Minutes*(float64(output)-float64(outputs[best]))
+	}
+	// A view wider than the scope has orders that found no slot.
+	for i := len(outputs); i < len(values); i++ {
+		values[i] = -math.MaxFloat64
 	}
 	return nil
 }

@@ -24,22 +24,32 @@ type Evaluation struct {
 // An examiner holds the evaluation days. They are the same for every seed, and
 // come from a stream that training never draws on.
 type examiner struct {
-	threads int
-	days    []scaledDay
+	source sim.Source
+	days   []scaledDay
 }
 
-func newExaminer(ctx context.Context, source sim.Source, days, threads int) (*examiner, error) {
-	e := &examiner{threads, make([]scaledDay, days)}
-	return e, parallel.Each(threads, days, func(_, i int) (err error) {
-		e.days[i], err = drawDay(ctx, source, stream.Seed(0, stream.ValidationDays, uint64(i)))
+// prepare draws the days, unless it has done so already.
+func (e *examiner) prepare(ctx context.Context, n, threads int) error {
+	if e.days != nil {
+		return nil
+	}
+	days := make([]scaledDay, n)
+	err := parallel.Each(threads, n, func(_, i int) (err error) {
+		days[i], err = drawDay(ctx, e.source, stream.Seed(0, stream.ValidationDays, uint64(i)))
 		return err
 	})
+	if err == nil {
+		e.days = days
+	}
+	return err
 }
 
-func (e *examiner) evaluate(ctx context.Context, p policy.Policy) (Evaluation, error) {
+func (e *examiner) evaluate(ctx context.Context, p policy.Policy, threads int) (Evaluation, error) {
 	kpis := make([]freight.KPIs, len(e.days))
-	err := parallel.Each(e.threads, len(e.days), func(_, i int) error {
-		plan, err := sim.Run(ctx, e.days[i].setup, sim.With(p))
+	err := parallel.Each(threads, len(e.days), func(_, i int) error {
+		options := sim.With(p)
+		options.Seed = uint64(i)
+		plan, err := sim.Run(ctx, e.days[i].setup, options)
 		if err == nil {
 			kpis[i] = plan.KPIs
 		}

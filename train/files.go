@@ -21,6 +21,9 @@ import (
 // checkpointVersion is the version of what a checkpoint holds beyond a policy.
 const checkpointVersion = "1"
 
+// replayLog names the vector from which a DQN rebuilds its replay buffer.
+const replayLog = "replay"
+
 // Files are where a run keeps its results.
 type Files struct {
 	// Policy holds the best weights.
@@ -68,12 +71,18 @@ func (t *Trainer) writeCurve(w io.Writer) error {
 	for _, kpi := range freight.AllKPIs {
 		header = append(header, kpi.Key)
 	}
+	if t.settings.AlsoOn != nil {
+		header = append(header, "also_on_ratio", "also_on_lateness")
+	}
 	rows := [][]string{header}
 	number := func(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
 	for _, p := range t.standing.Curve {
 		row := []string{strconv.Itoa(p.Episode), number(p.Seconds), number(p.Loss), number(p.Score), number(p.Ratio)}
 		for _, kpi := range freight.AllKPIs {
 			row = append(row, number(*kpi.In(&p.KPIs)))
+		}
+		if p.AlsoOn != nil {
+			row = append(row, number(p.AlsoOn.Ratio), number(p.AlsoOn.KPIs.Lateness))
 		}
 		rows = append(rows, row)
 	}
@@ -90,7 +99,11 @@ func (t *Trainer) Checkpoint() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.q.MarshalWith(map[string]string{"checkpoint": checkpointVersion, "standing": string(standing)}, t.memory()...)
+	vectors := t.memory()
+	if l, ok := t.learner.(*dqn); ok {
+		vectors = append(vectors, nn.Vector{Name: replayLog, Data: l.replay.log()})
+	}
+	return t.q.MarshalWith(map[string]string{"checkpoint": checkpointVersion, "standing": string(standing)}, vectors...)
 }
 
 // Resume returns the run that a checkpoint was taken of. On the same kernel path
@@ -121,6 +134,15 @@ func Resume(checkpoint []byte) (*Trainer, error) {
 	}
 	if s.Episode < 0 || s.Best < 0 || s.Best >= max(len(s.Curve), 1) {
 		return nil, errors.New("its progress is damaged")
+	}
+	if l, ok := t.learner.(*dqn); ok {
+		log, err := file.Vector(replayLog)
+		if err != nil {
+			return nil, err
+		}
+		if err := l.refill(context.Background(), log, s.Episode); err != nil {
+			return nil, err
+		}
 	}
 	return t, file.Restore(t.memory()...)
 }

@@ -82,7 +82,7 @@ func newActorCritic(settings *Settings, source sim.Source, q *policy.Q) *actorCr
 	var layout nn.Layout
 	l := &actorCritic{
 		settings: settings, source: source, q: q,
-		actor:     newFitter(q.Weights, nn.NewAdam(len(q.Weights))),
+		actor:     newFitter(q.Weights, optimisers[settings.Optimiser](len(q.Weights))),
 		criticNet: layout.MLP("critic", criticWidth, 64, 64, 1),
 		fit:       make([]float32, 2),
 		days:      make([]scaledDay, days),

@@ -44,7 +44,7 @@ func Recipe(recipe, model string) (Settings, error) {
 		return s, nil
 	}
 	model = cmp.Or(model, qnet.Iterative)
-	s.Design = policy.Design{Features: policy.ThesisFeatures, Shape: policy.Shape{Model: model, Width: 256}, Shuffle: true}
+	s.Design = policy.Design{Features: policy.ThesisFeatures, Shape: policy.Shape{Model: model, Width: 256, Shuffle: true}, Units: s.Design.Units}
 	switch model {
 	case qnet.OnePass:
 	case qnet.Iterative:
@@ -70,13 +70,16 @@ func Recipe(recipe, model string) (Settings, error) {
 	return s, nil
 }
 
+// units bring a typical order's features to about 1.
+var units = policy.Units{Minutes: 120, Km: 50, Degrees: 0.5}
+
 // common returns the scorer's improved recipe, with the thesis's values for the
 // settings that only DQN reads.
 func common() Settings {
 	return Settings{
 		Learner:        ActorCritic,
 		Days:           sim.Days{Varied: true},
-		Design:         policy.Design{Features: policy.MarketFeatures, Shape: policy.Shape{Model: qnet.Scorer, Width: 32, Depth: 1}},
+		Design:         policy.Design{Features: policy.MarketFeatures, Shape: policy.Shape{Model: qnet.Scorer, Width: 32, Depth: 1}, Units: units},
 		Episodes:       20_000,
 		Threads:        runtime.GOMAXPROCS(0),
 		EvaluateEvery:  2000,
@@ -86,7 +89,7 @@ func common() Settings {
 		Gamma:          0.999,
 
 		Loss:         "mse",
-		Lateness:     "split",
+		Lateness:     splitLateness,
 		TargetEvery:  50,
 		Replay:       1 << 16,
 		Batch:        128,

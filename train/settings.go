@@ -1,13 +1,17 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -77,6 +81,15 @@ type Settings struct {
 	EmptyCost float64 `json:"empty_cost" toml:"empty_cost"`
 }
 
+var (
+	optimisers = map[string]func(size int) nn.Optimiser{
+		"adam":    nn.NewAdam,
+		"sgd":     func(size int) nn.Optimiser { return nn.NewSGD(size, 0.9) },
+		"rmsprop": nn.NewRMSprop,
+	}
+	losses = map[string]nn.Loss{"mse": nn.MSE, "smooth-l1": nn.SmoothL1}
+)
+
 // Set changes one setting. The key is as in a TOML file, such as "gamma" or "design.width".
 func (s *Settings) Set(key, value string) error {
 	decode := func(value string) error {
@@ -91,8 +104,23 @@ func (s *Settings) Set(key, value string) error {
 
 // Validate says what is wrong with the settings, if anything.
 func (s *Settings) Validate() error {
-	_, design := policy.NewQ(s.Design)
-	return errors.Join(design,
+	design := s.Design
+	if design.Slotted() { // New gives zero slots the size of the days
+		design.OrderSlots, design.TruckSlots = cmp.Or(design.OrderSlots, max(design.Near, 0)+1), cmp.Or(design.TruckSlots, 1)
+	}
+	return errors.Join(design.Validate(),
+		oneOf("recipe", s.Recipe, Recipes()...),
+		oneOf("learner", s.Learner, DQN, ActorCritic),
+		oneOf("optimiser", s.Optimiser, slices.Sorted(maps.Keys(optimisers))...),
+		oneOf("loss", s.Loss, slices.Sorted(maps.Keys(losses))...),
+		oneOf("lateness", s.Lateness, splitLateness, exactLateness, plainLateness),
+		within("cost_unit", s.CostUnit, 0, 1e12),
+		within("target_every", s.TargetEvery, 1, 1_000_000_000),
+		within("replay", s.Replay, 1, 1<<24),
+		within("batch", s.Batch, 1, min(max(s.Replay, 1), 1<<16)),
+		within("epsilon_start", s.EpsilonStart, 0, 1),
+		within("epsilon_end", s.EpsilonEnd, 0, 1),
+		within("epsilon_decay", s.EpsilonDecay, 1, 1e12),
 		within("episodes", s.Episodes, 1, 1_000_000_000),
 		within("threads", s.Threads, 1, 4096),
 		within("evaluate_every", s.EvaluateEvery, 1, 1_000_000_000),

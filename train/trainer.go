@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,7 +72,8 @@ type Trainer struct {
 	q        *policy.Q
 	best     []float32
 	learner  learner
-	examiner *examiner
+	examiner examiner
+	alsoOn   examiner
 	standing standing
 }
 
@@ -84,11 +86,24 @@ func New(settings Settings, from *policy.Q) (*Trainer, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	t := &Trainer{settings: settings}
+	t := &Trainer{}
 	var err error
 	if t.source, err = settings.Days.Open(); err != nil {
 		return nil, err
 	}
+	if settings.AlsoOn != nil {
+		if t.alsoOn.source, err = settings.AlsoOn.Open(); err != nil {
+			return nil, fmt.Errorf("also_on: %w", err)
+		}
+	}
+	t.examiner.source = t.source
+	if from != nil && settings.Learner == DQN {
+		settings.CostUnit = cmp.Or(settings.CostUnit, from.Minutes)
+	}
+	if err := settings.suit(t.source); err != nil {
+		return nil, err
+	}
+	t.settings = settings
 	if t.q, err = policy.NewQ(settings.Design); err != nil {
 		return nil, err
 	}
@@ -100,10 +115,15 @@ func New(settings Settings, from *policy.Q) (*Trainer, error) {
 	if from != nil {
 		t.q.Weights, t.q.Minutes = slices.Clone(from.Weights), from.Minutes
 	} else {
-		t.q.Weights = t.q.Net().Layout().Init(stream.New(settings.Seed, stream.Weights))
+		t.q.Weights = t.q.Layout().Init(stream.New(settings.Seed, stream.Weights))
+	}
+	if settings.Learner == DQN {
+		t.q.Minutes = settings.CostUnit
+		t.learner = newDQN(&t.settings, t.source, t.q)
+	} else {
+		t.learner = newActorCritic(&t.settings, t.source, t.q)
 	}
 	t.best, t.standing.BestMinutes = slices.Clone(t.q.Weights), t.q.Minutes
-	t.learner = newActorCritic(&t.settings, t.source, t.q)
 	return t, nil
 }
 
@@ -147,11 +167,18 @@ func (t *Trainer) Run(ctx context.Context) error {
 // addPoint evaluates the weights, and keeps them if they are the best so far.
 func (t *Trainer) addPoint(ctx context.Context) error {
 	s := &t.standing
-	evaluation, err := t.evaluate(ctx)
+	evaluation, err := t.evaluate(ctx, &t.examiner)
 	if err != nil {
 		return err
 	}
 	point := Point{Episode: s.Episode, Seconds: s.Seconds, Loss: s.LossSum / float64(max(s.Lessons, 1)), Evaluation: evaluation}
+	if t.settings.AlsoOn != nil {
+		also, err := t.evaluate(ctx, &t.alsoOn)
+		if err != nil {
+			return err
+		}
+		point.AlsoOn = &also
+	}
 	s.Curve, s.LossSum, s.Lessons = append(s.Curve, point), 0, 0
 	if point.Score <= s.Curve[s.Best].Score {
 		s.Best, s.BestMinutes = len(s.Curve)-1, t.q.Minutes
@@ -163,15 +190,11 @@ func (t *Trainer) addPoint(ctx context.Context) error {
 	return nil
 }
 
-func (t *Trainer) evaluate(ctx context.Context) (Evaluation, error) {
-	if t.examiner == nil {
-		e, err := newExaminer(ctx, t.source, t.settings.EvaluationDays, t.settings.Threads)
-		if err != nil {
-			return Evaluation{}, err
-		}
-		t.examiner = e
+func (t *Trainer) evaluate(ctx context.Context, e *examiner) (Evaluation, error) {
+	if err := e.prepare(ctx, t.settings.EvaluationDays, t.settings.Threads); err != nil {
+		return Evaluation{}, err
 	}
-	evaluation, err := t.examiner.evaluate(ctx, t.q)
+	evaluation, err := e.evaluate(ctx, t.q, t.settings.Threads)
 	if errors.Is(err, policy.ErrNotFinite) {
 		return evaluation, t.diverged()
 	}
@@ -199,7 +222,7 @@ func (t *Trainer) Curve() []Point { return slices.Clone(t.standing.Curve) }
 func (t *Trainer) Best(ctx context.Context) (*policy.Q, Evaluation, error) {
 	s, best := &t.standing, *t.q
 	if len(s.Curve) == 0 || s.Lessons > 0 {
-		latest, err := t.evaluate(ctx)
+		latest, err := t.evaluate(ctx, &t.examiner)
 		if err != nil {
 			return nil, latest, err
 		}

@@ -3,7 +3,7 @@
 package qnet
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/dray-fleet/dray/internal/nn"
 )
@@ -13,14 +13,31 @@ type Input struct {
 	// Orders has a row for each order. The first Choices rows are those that the truck may take.
 	Orders  nn.Matrix
 	Choices int
+	// Trucks has a row for each truck, the chooser's first. Chooser is the
+	// chooser's shorter description of itself. A scorer reads neither.
+	Trucks  nn.Matrix
+	Chooser []float32
+	// Type is the position in [Types] of the chooser's type.
+	Type int
+	// Seed decides the shuffle of the slots.
+	Seed uint64
 }
 
+// Widths are the numbers of features in an input's rows.
+type Widths struct{ Order, Truck, Chooser int }
+
 // A Net is an architecture. It holds no weights, so goroutines share it.
+// An input's values do not depend on the rest of its batch, even in their rounding.
 type Net interface {
-	Layout() *nn.Layout
 	// Forward values every choice of every input.
 	Forward(ws *nn.Workspace, weights []float32, inputs []Input) Pass
+	// Fit values one choice of each input, and adds the gradient of a loss to
+	// grad. It does far less work than Forward and Backward would.
+	Fit(ws *nn.Workspace, weights, grad []float32, inputs []Input, choices []int, slope Slope)
 }
+
+// A Slope returns the derivative of a loss by the value of an input's choice.
+type Slope func(input int, value float32) float32
 
 // A Pass is the result of a forward pass. It lives in that pass's workspace.
 type Pass struct {
@@ -30,54 +47,26 @@ type Pass struct {
 	Backward func(grad, dValues []float32)
 }
 
-// The models.
-const (
-	Scorer    = "scorer"
-	OnePass   = "onepass"
-	Iterative = "iterative"
-	Attention = "attention"
-)
+// column views values as a matrix of one column.
+func column(values []float32) nn.Matrix { return nn.NewMatrix(len(values), 1, values) }
 
-// A Shape says which network to build.
-type Shape struct {
-	Model string `json:"model" toml:"model"`
-	// Width is the size of the hidden representation.
-	Width int `json:"width" toml:"width"`
-	// Depth counts the hidden layers after the input layer.
-	Depth int `json:"depth" toml:"depth"`
-
-	// Attention has DepthBefore hidden layers, Encoders encoder layers that are
-	// FeedForward wide inside, and DepthAfter more hidden layers, instead of Depth.
-	DepthBefore int `json:"depth_before,omitzero" toml:"depth_before"`
-	Encoders    int `json:"encoders,omitzero" toml:"encoders"`
-	FeedForward int `json:"feed_forward,omitzero" toml:"feed_forward"`
-	DepthAfter  int `json:"depth_after,omitzero" toml:"depth_after"`
-
-	// OrderSlots and TruckSlots are the most orders and trucks in an input, the
-	// chooser included. Attention takes zero for no limit.
-	OrderSlots int `json:"order_slots,omitzero" toml:"order_slots"`
-	TruckSlots int `json:"truck_slots,omitzero" toml:"truck_slots"`
+// slopes returns the loss's derivatives by a column of values, one for each input.
+func slopes(ws *nn.Workspace, values nn.Matrix, slope Slope) nn.Matrix {
+	d := ws.Matrix(values.Rows, 1)
+	for i := range d.Data {
+		d.Data[i] = slope(i, values.Data[i])
+	}
+	return d
 }
 
-// Limits on a shape, which keep a damaged file from asking for all memory.
-const (
-	maxWidth = 2048
-	maxDepth = 8
-)
+func countChoices(inputs []Input) (n int) {
+	for i := range inputs {
+		n += inputs[i].Choices
+	}
+	return n
+}
 
-// Widths are the numbers of features in an input's rows.
-type Widths struct{ Order int }
-
-// New builds a network.
-func New(shape Shape, widths Widths) (Net, error) {
-	if shape.Width < 1 || shape.Width > maxWidth {
-		return nil, fmt.Errorf("width is %d; it must be from 1 to %d", shape.Width, maxWidth)
-	}
-	if shape.Depth < 0 || shape.Depth > maxDepth {
-		return nil, fmt.Errorf("depth is %d; it must be from 0 to %d", shape.Depth, maxDepth)
-	}
-	if shape.Model != Scorer {
-		return nil, fmt.Errorf("model is %.64q; it must be %s", shape.Model, Scorer)
-	}
-	return newScorer(shape, widths), nil
+// layers returns the widths of an MLP with so many hidden layers.
+func layers(in, hidden, width, out int) []int {
+	return slices.Concat([]int{in}, slices.Repeat([]int{width}, hidden), []int{out})
 }

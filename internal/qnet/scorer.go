@@ -1,51 +1,42 @@
 package qnet
 
-import (
-	"slices"
-
-	"github.com/dray-fleet/dray/internal/nn"
-)
+import "github.com/dray-fleet/dray/internal/nn"
 
 // A scorer values each choice from its own row alone, so its size does not
 // depend on the day's.
-type scorer struct {
-	layout nn.Layout
-	mlp    nn.MLP
-}
+type scorer struct{ mlp nn.MLP }
 
-func newScorer(shape Shape, widths Widths) *scorer {
-	s := &scorer{}
-	s.mlp = s.layout.MLP("score", slices.Concat([]int{widths.Order}, slices.Repeat([]int{shape.Width}, shape.Depth+1), []int{1})...)
-	return s
+func newScorer(layout *nn.Layout, prefix string, shape Shape, widths Widths) *scorer {
+	return &scorer{layout.MLP(prefix+"score", layers(widths.Order, shape.Depth+1, shape.Width, 1)...)}
 }
-
-func (s *scorer) Layout() *nn.Layout { return &s.layout }
 
 func (s *scorer) Forward(ws *nn.Workspace, weights []float32, inputs []Input) Pass {
 	rows := choiceRows(ws, inputs)
 	tape := s.mlp.Forward(ws, weights, rows)
 	return Pass{Values: tape.Out.Data[:rows.Rows], Backward: func(grad, dValues []float32) {
-		s.mlp.Backward(ws, weights, grad, tape, nn.Matrix{Rows: rows.Rows, Cols: 1, Stride: 1, Data: dValues})
+		s.mlp.Backward(ws, weights, grad, tape, column(dValues))
 	}}
+}
+
+func (s *scorer) Fit(ws *nn.Workspace, weights, grad []float32, inputs []Input, choices []int, slope Slope) {
+	rows := ws.Matrix(len(inputs), inputs[0].Orders.Cols)
+	for i, choice := range choices {
+		copy(rows.Row(i), inputs[i].Orders.Row(choice))
+	}
+	tape := s.mlp.Forward(ws, weights, rows)
+	s.mlp.Backward(ws, weights, grad, tape, slopes(ws, tape.Out, slope))
 }
 
 // choiceRows stacks the rows of every input's choices.
 func choiceRows(ws *nn.Workspace, inputs []Input) nn.Matrix {
 	if len(inputs) == 1 {
-		rows := inputs[0].Orders
-		rows.Rows = inputs[0].Choices
-		return rows
+		return inputs[0].Orders.RowRange(0, inputs[0].Choices)
 	}
-	total := 0
+	rows, next := ws.Matrix(countChoices(inputs), inputs[0].Orders.Cols), 0
 	for i := range inputs {
-		total += inputs[i].Choices
-	}
-	rows, next := ws.Matrix(total, inputs[0].Orders.Cols), 0
-	for i := range inputs {
-		for j := range inputs[i].Choices {
-			copy(rows.Row(next), inputs[i].Orders.Row(j))
-			next++
-		}
+		in := &inputs[i]
+		rows.RowRange(next, next+in.Choices).CopyFrom(in.Orders.RowRange(0, in.Choices))
+		next += in.Choices
 	}
 	return rows
 }

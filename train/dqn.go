@@ -1,0 +1,263 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/internal/parallel"
+	"github.com/dray-fleet/dray/internal/qnet"
+	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/sim"
+)
+
+// A batch is cut into the same pieces whatever the number of threads, so that
+// the weights do not depend on it.
+const (
+	targetPieces   = 8
+	gradientPieces = 2
+)
+
+// A dqn learns as the thesis does: it plays a day ε-greedily, and fits one batch
+// of remembered steps to the values that a delayed copy of the network gives them.
+type dqn struct {
+	settings *Settings
+	source   sim.Source
+	q        *policy.Q
+	target   []float32
+	replay   replay
+
+	optimiser nn.Optimiser
+	// updates holds the number of optimiser steps, in two halves that a float32 keeps exactly.
+	updates []float32
+	grads   [gradientPieces][]float32
+	scratch []nn.Workspace
+}
+
+func newDQN(settings *Settings, source sim.Source, q *policy.Q) *dqn {
+	l := &dqn{
+		settings: settings, source: source, q: q,
+		target:    slices.Clone(q.Weights),
+		replay:    replay{capacity: settings.Replay},
+		optimiser: optimisers[settings.Optimiser](len(q.Weights)),
+		updates:   make([]float32, 2),
+		scratch:   make([]nn.Workspace, 1+targetPieces+gradientPieces),
+	}
+	for i := range l.grads {
+		l.grads[i] = make([]float32, len(q.Weights))
+	}
+	return l
+}
+
+// learn draws its batch before the day is played. The day and the gradient then
+// need nothing from each other, and share the threads.
+func (l *dqn) learn(ctx context.Context, episode int) (lesson, error) {
+	s := l.settings
+	batch := l.replay.draw(s.Batch, stream.New(s.Seed, stream.Replay, uint64(episode)))
+	var played []experience
+	tasks := []func(ws *nn.Workspace) error{func(ws *nn.Workspace) (err error) {
+		played, err = l.play(ctx, episode, l.explorer(ws, episode))
+		return err
+	}}
+	var losses [gradientPieces]float64
+	if batch != nil {
+		tasks = append(tasks, l.batchTasks(batch, 1+episode/s.TargetEvery, &losses)...)
+	}
+	if err := parallel.Each(s.Threads, len(tasks), func(worker, i int) error { return tasks[i](&l.scratch[worker]) }); err != nil {
+		return lesson{}, err
+	}
+	if batch != nil {
+		l.step()
+	}
+	l.replay.add(played)
+	if (episode+1)%s.TargetEvery == 0 {
+		copy(l.target, l.q.Weights)
+	}
+	return lesson{episodes: 1, loss: losses[0] + losses[1]}, nil
+}
+
+// epsilon is the thesis's Equation 8.
+func (s *Settings) epsilon(episode int) float64 {
+	return s.EpsilonEnd + (s.EpsilonStart-s.EpsilonEnd)*math.Exp(-float64(episode)/s.EpsilonDecay)
+}
+
+// A chooser returns a position in the view's shortlist.
+type chooser func(view *policy.View) (int, error)
+
+func (l *dqn) explorer(ws *nn.Workspace, episode int) chooser {
+	epsilon, rng := l.settings.epsilon(episode), stream.New(l.settings.Seed, stream.Exploration, uint64(episode))
+	return func(view *policy.View) (int, error) {
+		if len(view.Jobs) == 1 || rng.Float64() < epsilon {
+			return rng.IntN(len(view.Jobs)), nil
+		}
+		ws.Reset()
+		return policy.Best(view.Jobs, l.q.Net().Forward(ws, l.q.Weights, []qnet.Input{l.q.Encode(ws, view)}).Values), nil
+	}
+}
+
+// play runs an episode's day and returns its steps.
+func (l *dqn) play(ctx context.Context, episode int, choose chooser) ([]experience, error) {
+	seed := stream.Seed(l.settings.Seed, stream.TrainingDays, uint64(episode))
+	setup, err := sim.Draw(l.source, seed)
+	if err != nil {
+		return nil, err
+	}
+	options := sim.With(l.q)
+	options.Seed = seed
+	run, err := sim.NewDirect(setup, options)
+	if err != nil {
+		return nil, err
+	}
+	meter := meter{method: l.settings.Lateness}
+	meter.reset(setup)
+	steps := make([]experience, 0, len(setup.Jobs))
+	view, err := run.Next(ctx)
+	for view != nil {
+		step := experience{view: *view}
+		step.view.Sight = view.Clone()
+		if step.choice, err = choose(view); err != nil {
+			return nil, err
+		}
+		trip := meter.take(view, step.choice)
+		run.Take(step.choice)
+
+		// The day's last step runs until its order is finished.
+		from, to := step.view.Now, trip.Finish
+		if view, err = run.Next(ctx); view != nil {
+			to = view.Now
+		}
+		ofReward, ofNext := discounts(l.settings.Gamma, to-from)
+		step.reward = float32(-meter.cost(trip.Lateness, from, to) * ofReward / l.q.Minutes)
+		if view != nil {
+			step.discount = float32(ofNext)
+		}
+		steps = append(steps, step)
+	}
+	return steps, err
+}
+
+// batchTasks returns the work of taking a batch's gradient. The later tasks wait
+// for earlier ones, so they must be begun in order.
+func (l *dqn) batchTasks(batch []int, generation int, losses *[gradientPieces]float64) (tasks []func(*nn.Workspace) error) {
+	piece := func(i, of int) []int { return batch[i*len(batch)/of : (i+1)*len(batch)/of] }
+	var valued [gradientPieces]sync.WaitGroup
+	for i := range targetPieces {
+		ready := &valued[i*gradientPieces/targetPieces]
+		ready.Add(1)
+		tasks = append(tasks, func(ws *nn.Workspace) error {
+			defer ready.Done()
+			l.valueNext(ws, piece(i, targetPieces), generation)
+			return nil
+		})
+	}
+	for i := range gradientPieces {
+		tasks = append(tasks, func(ws *nn.Workspace) error {
+			valued[i].Wait()
+			losses[i] = l.fit(ws, l.grads[i], piece(i, gradientPieces))
+			return nil
+		})
+	}
+	return tasks
+}
+
+// valueNext gives each step the value of the best choice in the step after it.
+// That holds until the target network changes, unless Double has the learning network choose.
+func (l *dqn) valueNext(ws *nn.Workspace, positions []int, generation int) {
+	ws.Reset()
+	steps, inputs := make([]*experience, 0, len(positions)), make([]qnet.Input, 0, len(positions))
+	for _, i := range positions {
+		if step := l.replay.at(i); step.discount != 0 && (step.valuedBy != generation || l.settings.Double) {
+			steps, inputs = append(steps, step), append(inputs, l.q.Encode(ws, &l.replay.at(i+1).view))
+		}
+	}
+	if len(steps) == 0 {
+		return
+	}
+	values := l.q.Net().Forward(ws, l.target, inputs).Values
+	ranks := values
+	if l.settings.Double {
+		ranks = l.q.Net().Forward(ws, l.q.Weights, inputs).Values
+	}
+	for i, step := range steps {
+		n, best := inputs[i].Choices, 0
+		for j, rank := range ranks[:n] {
+			if rank > ranks[best] {
+				best = j
+			}
+		}
+		step.nextValue, step.valuedBy = values[best], generation
+		values, ranks = values[n:], ranks[n:]
+	}
+}
+
+// fit adds some steps' share of the batch's gradient to grad, and returns their share of its loss.
+func (l *dqn) fit(ws *nn.Workspace, grad []float32, positions []int) (sum float64) {
+	if len(positions) == 0 {
+		return 0
+	}
+	ws.Reset()
+	inputs, choices := make([]qnet.Input, len(positions)), make([]int, len(positions))
+	for i, position := range positions {
+		step := l.replay.at(position)
+		inputs[i], choices[i] = l.q.Encode(ws, &step.view), step.choice
+	}
+	lossOf, share := losses[l.settings.Loss], 1/float32(l.settings.Batch)
+	l.q.Net().Fit(ws, l.q.Weights, grad, inputs, choices, func(i int, value float32) float32 {
+		step := l.replay.at(positions[i])
+		loss, slope := lossOf(value, step.reward+step.discount*step.nextValue)
+		sum += float64(loss * share)
+		return slope * share
+	})
+	return sum
+}
+
+// step applies the gradients and clears them, a block at a time while it is in the cache.
+func (l *dqn) step() {
+	const block, half = 1 << 14, 1 << 16
+	number := int(l.updates[0])*half + int(l.updates[1]) + 1
+	l.updates[0], l.updates[1] = float32(number/half), float32(number%half)
+	size := len(l.q.Weights)
+	_ = parallel.Each(l.settings.Threads, (size+block-1)/block, func(_, i int) error {
+		from, to := i*block, min((i+1)*block, size)
+		for _, grad := range l.grads[1:] {
+			nn.Add(l.grads[0][from:to], grad[from:to])
+			clear(grad[from:to])
+		}
+		l.optimiser.Step(l.q.Weights, l.grads[0], from, to, number, float32(l.settings.LearningRate))
+		clear(l.grads[0][from:to])
+		return nil
+	})
+}
+
+func (l *dqn) memory() []nn.Vector {
+	return append(l.optimiser.State(), nn.Vector{Name: "target", Data: l.target}, nn.Vector{Name: "updates", Data: l.updates})
+}
+
+// refill rebuilds the replay buffer, by playing the days that led up to an episode again with the logged choices.
+func (l *dqn) refill(ctx context.Context, log []float32, episode int) error {
+	episodes := splitLog(log)
+	if len(episodes) > episode {
+		return errReplay
+	}
+	for i, choices := range episodes {
+		steps, err := l.play(ctx, episode-len(episodes)+i, func(view *policy.View) (int, error) {
+			if len(choices) == 0 || choices[0] < 0 || choices[0] >= float32(len(view.Jobs)) {
+				return 0, errReplay
+			}
+			choice := int(choices[0])
+			choices = choices[1:]
+			return choice, nil
+		})
+		if err != nil {
+			return err
+		}
+		if len(choices) > 0 {
+			return errReplay
+		}
+		l.replay.add(steps)
+	}
+	return nil
+}
