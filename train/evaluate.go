@@ -35,7 +35,7 @@ func (e *examiner) prepare(ctx context.Context, n, threads int) error {
 	}
 	days := make([]scaledDay, n)
 	err := parallel.Each(threads, n, func(_, i int) (err error) {
-		days[i], err = drawDay(ctx, e.source, stream.Seed(0, stream.ValidationDays, uint64(i)))
+		days[i], err = drawDay(ctx, e.source, EvaluationSeed(i))
 		return err
 	})
 	if err == nil {
@@ -68,3 +68,7 @@ func (e *examiner) evaluate(ctx context.Context, p policy.Policy, threads int) (
 	}
 	return result, nil
 }
+
+// EvaluationSeed returns the seed for which a source makes its i-th evaluation
+// day, so that other policies can be run on the days of a learning curve.
+func EvaluationSeed(i int) uint64 { return stream.Seed(0, stream.ValidationDays, uint64(i)) }

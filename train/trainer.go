@@ -234,3 +234,10 @@ func (t *Trainer) Best(ctx context.Context) (*policy.Q, Evaluation, error) {
 	best.Weights, best.Minutes = slices.Clone(t.best), s.BestMinutes
 	return &best, s.Curve[s.Best].Evaluation, nil
 }
+
+// Latest returns the policy with the weights as they are now.
+func (t *Trainer) Latest() *policy.Q {
+	latest := *t.q
+	latest.Weights = slices.Clone(t.q.Weights)
+	return &latest
+}

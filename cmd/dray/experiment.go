@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/dray-fleet/dray/experiments"
+)
+
+// studyFlags say where a study runs, and where its results go.
+type studyFlags struct {
+	out     string
+	options experiments.Options
+}
+
+func (f *studyFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&f.out, "out", "", "write the report, plots, CSV files and manifest to `DIR`")
+	flags.StringVar(&f.options.Cache, "cache", "", "keep finished jobs in `DIR`, which studies may share (default: jobs, under --out)")
+	flags.IntVar(&f.options.Threads, "threads", runtime.GOMAXPROCS(0), "how many jobs to run at once")
+}
+
+func experimentCommand() *cobra.Command {
+	var f studyFlags
+	var inputs experiments.Inputs
+	cmd := &cobra.Command{
+		Use:   "experiment FILE.toml --out DIR",
+		Short: "Run a study: train, test on equal days, and report",
+		Long: "Runs the grid of days, policies, training settings and seeds that a study file declares, and writes\n" +
+			"DIR/report.html with its plots and CSV files. Run it again after an interruption or a change to\n" +
+			"the file, and it does only what is missing.",
+		Example: `  dray experiment studies/learning-curves.toml --out out/curves --quick
+  dray experiment studies/double-dqn.toml --out out/double --cache out/jobs
+  dray experiment studies/transfer.toml --out out/transfer --history days/*.json`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(inputs.History) > 0 {
+				return cobra.MinimumNArgs(1)(cmd, args)
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// A shell's pattern after --history leaves all but its first file among the arguments.
+			inputs.History = append(inputs.History, args[1:]...)
+			study, err := experiments.Load(args[0], inputs)
+			if err != nil {
+				return badInput(err)
+			}
+			grid, err := experiments.NewGrid(study)
+			if err != nil {
+				return badInputf("%s: %w", args[0], err)
+			}
+			return f.run(cmd, grid)
+		},
+	}
+	flags := cmd.Flags()
+	f.add(flags)
+	flags.StringArrayVar(&inputs.History, "history", nil, "the day files, `FILE...`, that \"history = true\" stands for")
+	flags.BoolVar(&inputs.Quick, "quick", false, "try the study out, on a few episodes and days")
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	return cmd
+}
+
+func (f *studyFlags) run(cmd *cobra.Command, grid *experiments.Grid) error {
+	options, log := f.options, cmd.ErrOrStderr()
+	if options.Threads < 1 {
+		return badInputf("--threads is %d; it must be at least 1", options.Threads)
+	}
+	if cmd.Flags().Changed("out") {
+		if f.out == "" {
+			return badInputf("--out is empty; it must name a directory")
+		}
+		if err := os.MkdirAll(f.out, 0o777); err != nil {
+			return err
+		}
+		options.Cache = cmp.Or(options.Cache, filepath.Join(f.out, "jobs"))
+	}
+	bar := newProgress(log, 100, 0, "")
+	progressbar.OptionSetPredictTime(false)(bar)
+	meter := studyMeter{log: log, bar: bar, said: time.Now()}
+	options.OnProgress = meter.show
+	results, err := grid.Run(cmd.Context(), options)
+	_ = bar.Clear()
+	if err != nil {
+		return err
+	}
+	if f.out != "" {
+		if err := results.Write(f.out); err != nil {
+			return err
+		}
+		fmt.Fprintf(log, "%d jobs, %d of them from the cache; see %s\n", meter.last.Jobs, meter.last.Reused, filepath.Join(f.out, "report.html"))
+	}
+	return results.WriteText(cmd.OutOrStdout())
+}
+
+// A studyMeter shows a bar on a terminal, and everywhere a line for each training
+// run that ends and for each minute in which none does.
+type studyMeter struct {
+	log         io.Writer
+	bar         *progressbar.ProgressBar
+	said, drawn time.Time
+	last        experiments.Progress
+}
+
+func (m *studyMeter) show(p experiments.Progress) {
+	m.last = p
+	if p.Trained == "" && time.Since(m.drawn) < time.Second/4 {
+		return
+	}
+	status := fmt.Sprintf("%d of %d jobs", p.Done, p.Jobs)
+	if p.Left > 0 {
+		status += fmt.Sprintf(", about %v left", p.Left.Round(time.Second))
+	}
+	var news string
+	switch {
+	case p.Diverged:
+		news = fmt.Sprintf("%q diverged", p.Trained)
+	case p.Trained != "":
+		news = fmt.Sprintf("trained %q", p.Trained)
+	case time.Since(m.said) > time.Minute:
+		news = fmt.Sprintf("%.0f%% of the work is done", 100*p.Share)
+	}
+	if m.drawn = time.Now(); news != "" {
+		_, m.said = m.bar.Clear(), m.drawn
+		fmt.Fprintf(m.log, "%s; %s\n", news, status)
+	}
+	m.bar.Describe(status)
+	_ = m.bar.Set(int(100 * p.Share))
+}

@@ -1,0 +1,122 @@
+package experiments
+
+import (
+	"crypto/sha256"
+	"encoding"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/dray-fleet/dray/internal/build"
+	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/sim"
+)
+
+// keyVersion is part of every key. Raise it when equal jobs stop giving equal outcomes.
+const keyVersion = 1
+
+// Key returns a hash of all that decides the job's outcome: its settings, the
+// contents of the files and networks that it reads, the kernel path and the
+// release of dray. Where the files lie makes no difference. The key is empty if
+// the job runs a policy that cannot be looked into, such as an outside program.
+func (j Job) Key() (string, error) { return newHasher().key(j) }
+
+// A hasher makes keys, and reads each file once.
+type hasher struct {
+	files, policies map[string]string
+}
+
+func newHasher() *hasher { return &hasher{map[string]string{}, map[string]string{}} }
+
+var errOpaque = errors.New("the policy's behaviour is not known from its name and weights")
+
+func (h *hasher) key(j Job) (string, error) {
+	var faults []error
+	digests := func(names []string, known map[string]string, digest func(string) (string, error)) (sums []string) {
+		for _, name := range names {
+			if known[name] == "" {
+				sum, err := digest(name)
+				known[name], faults = sum, append(faults, err)
+			}
+			sums = append(sums, known[name])
+		}
+		return sums
+	}
+	days := func(d sim.Days) sim.Days {
+		d.History = digests(d.History, h.files, fileDigest)
+		return d
+	}
+	if j.Train != nil {
+		s := *j.Train
+		j.Train, s.Days = &s, days(s.Days)
+		if s.AlsoOn != nil {
+			s.AlsoOn = new(days(*s.AlsoOn))
+		}
+	}
+	if j.Test != nil {
+		t := *j.Test
+		j.Test, t.Days, t.Files = &t, days(t.Days), digests(t.Files, h.files, fileDigest)
+		t.Policy = digests(t.Policy.complete(), h.policies, policyDigest)
+	}
+	text, err := json.Marshal([]any{keyVersion, release(), nn.Kernel(), j})
+	if err := errors.Join(append(faults, err)...); errors.Is(err, errOpaque) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return digest(text), nil
+}
+
+// release returns dray's version if it is a release. Builds between releases
+// share their keys, or hours of training would be lost to every commit.
+func release() string {
+	if version := build.Version(); !strings.ContainsAny(version, "(-+") {
+		return version
+	}
+	return ""
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
+}
+
+func fileDigest(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return digest(data), err
+}
+
+// policyDigest replaces a network's name by its weights, whether shipped or in a
+// file. A heuristic keeps its name.
+func policyDigest(spec string) (string, error) {
+	truckType, name := policy.SplitSpec(spec)
+	p, err := policy.Named(name)
+	if err != nil {
+		return "", err
+	}
+	switch p := p.(type) {
+	case io.Closer:
+		return "", errors.Join(errOpaque, p.Close())
+	case encoding.BinaryMarshaler:
+		data, err := p.MarshalBinary()
+		return truckType + "=" + digest(data), err
+	}
+	return truckType + "=" + strings.ToLower(name), nil
+}
+
+// complete spells out the shipped policy for the trucks that no spec covers.
+func (f Fixed) complete() []string {
+	if len(f) == 0 || slices.ContainsFunc(f, func(spec string) bool {
+		truckType, _ := policy.SplitSpec(spec)
+		return truckType == ""
+	}) {
+		return f
+	}
+	return append(slices.Clone(f), policy.DefaultName)
+}

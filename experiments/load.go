@@ -1,0 +1,256 @@
+package experiments
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/train"
+)
+
+const maxFileBytes = 1 << 20
+
+// Inputs are what a study file leaves to the command line.
+type Inputs struct {
+	// History lists the day files that "history = true" stands for.
+	History []string
+	// Quick cuts the study down to a trial run of a few episodes and days.
+	Quick bool
+}
+
+// Load reads a study file. Paths in it are relative to the file, and errors name it.
+func Load(path string, inputs Inputs) (*Study, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	s, err := Read(file, filepath.Dir(path), inputs)
+	if err != nil {
+		return nil, under(path, err)
+	}
+	s.Title = cmp.Or(s.Title, strings.TrimSuffix(filepath.Base(path), ".toml"))
+	return s, nil
+}
+
+// Read reads a study as TOML and expands its sweeps. Paths in it are relative to
+// dir. It checks keys and the kinds of their values; [NewGrid] checks the rest.
+func Read(r io.Reader, dir string, inputs Inputs) (*Study, error) {
+	text, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("a study file may have at most %d bytes", maxFileBytes)
+	}
+	top := block{}
+	if err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &top); err != nil {
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, column := syntax.Position()
+			err = fmt.Errorf("line %d, column %d: %w", line, column, err)
+		}
+		return nil, err
+	}
+	l := loader{study: &Study{TestDays: DefaultTestDays, Seeds: 1}, dir: dir, history: inputs.History}
+	if markets, ok := top["markets"]; ok {
+		top["markets"] = listOf(markets)
+	}
+	err = errors.Join(
+		under("policies", l.addPolicies(top.take("policies"))),
+		eachBlock("days", top.take("days"), l.addDays),
+		eachBlock("train", top.take("train"), l.addTraining),
+		top.fill(l.study, "policies", "days", "train"),
+	)
+	if err != nil {
+		return nil, err
+	}
+	if inputs.Quick {
+		l.study.shrink()
+	}
+	return l.study, nil
+}
+
+func eachBlock(key string, value any, add func(block) error) error {
+	blocks, err := blocksOf(key, value)
+	for _, b := range blocks {
+		err = errors.Join(err, under(key, add(b)))
+	}
+	return err
+}
+
+// A loader builds a study from a file's blocks.
+type loader struct {
+	study   *Study
+	dir     string
+	history []string
+}
+
+func (l *loader) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(l.dir, name)
+}
+
+func (l *loader) addPolicies(value any) error {
+	for _, item := range listOf(value) {
+		var fixed Fixed
+		for _, part := range listOf(item) {
+			spec, ok := part.(string)
+			if !ok {
+				return fmt.Errorf("%v is not text, as a policy's name or file must be", part)
+			}
+			if _, name := policy.SplitSpec(spec); !slices.Contains(policy.Names(), name) {
+				if _, err := os.Stat(l.path(name)); err == nil {
+					spec = strings.TrimSuffix(spec, name) + l.path(name)
+				}
+			}
+			fixed = append(fixed, spec)
+		}
+		l.study.Policies = append(l.study.Policies, fixed)
+	}
+	return nil
+}
+
+// files returns the files that a key's patterns match.
+func (l *loader) files(key string, value any) ([]string, error) {
+	if wanted, ok := value.(bool); ok && key == "history" {
+		if !wanted {
+			return nil, nil
+		}
+		if len(l.history) == 0 {
+			return nil, errors.New("history is true, so the study needs --history FILE...")
+		}
+		return l.history, nil
+	}
+	var files []string
+	for _, item := range listOf(value) {
+		pattern, _ := item.(string)
+		matches, err := filepath.Glob(l.path(pattern))
+		if pattern == "" || err != nil || len(matches) == 0 {
+			return nil, fmt.Errorf("%s: no file matches %q", key, fmt.Sprint(item))
+		}
+		files = append(files, matches...)
+	}
+	if value != nil && len(files) == 0 {
+		return nil, fmt.Errorf("%s is an empty list", key)
+	}
+	return files, nil
+}
+
+func (l *loader) addDays(b block) error {
+	history, historyErr := l.files("history", b.take("history"))
+	files, filesErr := l.files("files", b.take("files"))
+	points, swept, err := b.sweep()
+	if err := errors.Join(historyErr, filesErr, err); err != nil {
+		return err
+	}
+	for _, point := range points {
+		set := DaySet{Files: files}
+		set.History = history
+		if err := point.fill(&set); err != nil {
+			return err
+		}
+		if set.Name != "" {
+			set.Name = phrase(set.Name, point.describe(swept))
+		} else {
+			set.Name = set.Describe()
+		}
+		l.study.Days = append(l.study.Days, set)
+	}
+	return within("the number of sets", len(l.study.Days), 1, maxSweep)
+}
+
+// addTraining adds the variants of a block or, if it has any, of its vary blocks.
+func (l *loader) addTraining(base block) error {
+	vary := base.take("vary")
+	if vary == nil {
+		return l.addVariants(base, nil)
+	}
+	return eachBlock("vary", vary, func(changes block) error {
+		b := maps.Clone(base)
+		maps.Copy(b, changes)
+		if _, named := changes["name"]; named {
+			return l.addVariants(b, nil)
+		}
+		return l.addVariants(b, changes.keys())
+	})
+}
+
+// A head holds the keys of a train block that are not the trainer's settings.
+type head struct {
+	Name    string  `toml:"name"`
+	Recipe  string  `toml:"recipe"`
+	Model   string  `toml:"model"`
+	On      string  `toml:"days"`
+	AlsoOn  string  `toml:"also_on"`
+	Weights Weights `toml:"weights"`
+}
+
+// addVariants expands a block. Its variants are named for the keys that are
+// swept and for those that are shown. A sweep gets a figure, with a panel for each model.
+func (l *loader) addVariants(b block, shown []string) error {
+	if model, ok := b["design.model"]; ok {
+		return fmt.Errorf("design.model is %v; write it as model, which also picks the recipe's shape", model)
+	}
+	points, swept, err := b.sweep()
+	if err != nil {
+		return err
+	}
+	varied := slices.DeleteFunc(slices.Clone(swept), func(key string) bool { return key == "model" })
+	shown = slices.DeleteFunc(b.keys(), func(key string) bool {
+		return key == "model" || !slices.Contains(varied, key) && !slices.Contains(shown, key)
+	})
+	for _, point := range points {
+		label := point.describe(shown)
+		h, settings, err := point.settings()
+		if err != nil {
+			return err
+		}
+		v := Variant{Settings: settings, On: h.On, AlsoOn: h.AlsoOn, Weights: cmp.Or(h.Weights, Best)}
+		if h.Name == "" || slices.Contains(swept, "model") {
+			h.Name = phrase(h.Name, settings.Design.Model)
+		}
+		v.Name = phrase(h.Name, label)
+		if len(varied) > 0 {
+			v.Figure, v.Panel, v.Label = strings.ReplaceAll(phrase(varied...), "design.", ""), h.Name, label
+		}
+		l.study.Variants = append(l.study.Variants, v)
+	}
+	return within("the number of variants", len(l.study.Variants), 1, maxSweep)
+}
+
+// settings returns one point of a train block: a recipe's settings, changed by the other keys.
+func (b block) settings() (h head, s train.Settings, err error) {
+	own, rest := block{}, maps.Clone(b)
+	headKeys := []string{"name", "recipe", "model", "days", "also_on", "weights"}
+	for _, key := range b.keys() {
+		switch first, _, _ := strings.Cut(key, "."); {
+		case key == "seed", key == "seeds", key == "threads":
+			return h, s, fmt.Errorf("%s cannot be set here: each run has one thread, and seeds goes at the top or under days", key)
+		case first != key && (first == "days" || first == "also_on"):
+			return h, s, fmt.Errorf("%s cannot be set here: %s takes the name of a set of days", key, first)
+		case slices.Contains(headKeys, key):
+			own[key] = rest.take(key)
+		}
+	}
+	if err := own.fill(&h); err != nil {
+		return h, s, err
+	}
+	if s, err = train.Recipe(h.Recipe, h.Model); err != nil {
+		return h, s, err
+	}
+	s.Threads = 1
+	err = rest.fill(&s, append(headKeys, "vary")...)
+	return h, s, err
+}

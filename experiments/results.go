@@ -1,0 +1,241 @@
+package experiments
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/train"
+)
+
+// Results are all that a study found.
+type Results struct {
+	Study *Study
+	// ID and Began identify the run.
+	ID    uuid.UUID
+	Began time.Time
+	// Contests has an element for each of the study's sets of days.
+	Contests []*Contest
+}
+
+// A Contest is the results on one set of days.
+type Contest struct {
+	Set *DaySet
+	// Days names the test days, by seed or by file.
+	Days []string
+	// Rivals begins with random and earliest-deadline under first-free.
+	Rivals []*Rival
+	// Baseline is the rival that the others are set against.
+	Baseline *Rival
+}
+
+// A Rival is a fixed policy or a variant, under one market.
+type Rival struct {
+	// Name is the policy's, with the market if that is not first-free.
+	Name, Policy, Market string
+	// Variant is nil for a fixed policy.
+	Variant *Variant
+	// Trials has one element for a fixed policy, and one for each seed of a variant.
+	Trials []Trial
+	// levels is how a fixed policy does on the days of the learning curves.
+	levels []DayResult
+}
+
+// A Trial is one policy's results on every test day.
+type Trial struct {
+	// Days is empty if the policy diverged.
+	Days     []DayResult
+	Diverged string
+	// Job is the key of the training run, which names the cache's folder with its weights.
+	Job string
+	// Training is the outcome of that run.
+	Training *Outcome
+}
+
+func (g *Grid) results(began time.Time) *Results {
+	r := &Results{Study: g.study, ID: uuid.New(), Began: began}
+	for _, sh := range g.sheets {
+		c := &Contest{Set: sh.set, Days: sh.set.Files}
+		if len(c.Days) == 0 {
+			for seed := range g.study.TestDays {
+				c.Days = append(c.Days, strconv.Itoa(seed))
+			}
+		}
+		for _, e := range sh.entries {
+			c.Rivals = append(c.Rivals, e.rival())
+		}
+		c.Baseline = c.Rival(cmp.Or(g.study.Baseline, policy.BaselineName))
+		r.Contests = append(r.Contests, c)
+	}
+	return r
+}
+
+func (e *entry) rival() *Rival {
+	r := &Rival{Name: e.name, Policy: e.name, Market: e.market, Variant: e.variant, levels: gather(e.levels).Days}
+	if e.market != market.FirstFree {
+		r.Name += " (" + e.market + ")"
+	}
+	for _, run := range e.runs {
+		trial := gather(run.tests)
+		if run.training != nil {
+			trial.Job, trial.Training = run.training.key, run.training.outcome
+		}
+		r.Trials = append(r.Trials, trial)
+	}
+	return r
+}
+
+// gather puts the parts of a test together.
+func gather(tests []*task) (trial Trial) {
+	for _, t := range tests {
+		if t.outcome.Diverged != "" {
+			return Trial{Diverged: t.outcome.Diverged}
+		}
+		trial.Days = append(trial.Days, t.outcome.Days...)
+	}
+	return trial
+}
+
+// Rival returns the first rival with a policy of that name, or nil.
+func (c *Contest) Rival(policy string) *Rival {
+	if i := slices.IndexFunc(c.Rivals, func(r *Rival) bool { return r.Policy == policy }); i >= 0 {
+		return c.Rivals[i]
+	}
+	return nil
+}
+
+// Diverged counts the trials that have no results.
+func (r *Rival) Diverged() (n int) {
+	for _, trial := range r.Trials {
+		if trial.Diverged != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// Mean returns a KPI's mean over the days and the seeds that did not diverge.
+// It is NaN if all did.
+func (r *Rival) Mean(kpi freight.KPI) Estimate {
+	var table [][]float64
+	for _, trial := range r.Trials {
+		if trial.Diverged == "" {
+			table = append(table, column(trial.Days, kpi))
+		}
+	}
+	return estimate(table)
+}
+
+// Ratio returns the rival's mean over another's, or NaN if that is zero.
+func (r *Rival) Ratio(other *Rival, kpi freight.KPI) float64 {
+	return ratio(r.Mean(kpi).Mean, other.Mean(kpi).Mean)
+}
+
+func ratio(a, b float64) float64 {
+	if b == 0 {
+		return math.NaN()
+	}
+	return a / b
+}
+
+// hasRatio reports whether a KPI is a total, of which a ratio means something.
+func hasRatio(kpi freight.KPI) bool {
+	return kpi.Unit == freight.Minutes || kpi.Unit == freight.Kilometres
+}
+
+// Minus returns the mean of the rival's KPI less another's, paired by day. Two
+// variants are paired by seed as well, over the seeds on which neither diverged.
+// It also returns the number of trials behind the estimate.
+func (r *Rival) Minus(other *Rival, kpi freight.KPI) (difference Estimate, trials int) {
+	n := max(len(r.Trials), len(other.Trials))
+	if r.Variant != nil && other.Variant != nil {
+		n = min(len(r.Trials), len(other.Trials))
+	}
+	var table [][]float64
+	for seed := range n {
+		ours, theirs := r.Trials[seed%len(r.Trials)], other.Trials[seed%len(other.Trials)]
+		if ours.Diverged == "" && theirs.Diverged == "" {
+			row := column(ours.Days, kpi)
+			for day, value := range column(theirs.Days, kpi) {
+				row[day] -= value
+			}
+			table = append(table, row)
+		}
+	}
+	return estimate(table), len(table)
+}
+
+func column(days []DayResult, kpi freight.KPI) []float64 {
+	values := make([]float64, len(days))
+	for i := range days {
+		values[i] = *kpi.In(&days[i].KPIs)
+	}
+	return values
+}
+
+// A Pair is a rival and one that it is set against.
+type Pair struct{ Rival, Against *Rival }
+
+// Pairs sets each rival against the baseline.
+func (c *Contest) Pairs() []Pair {
+	var pairs []Pair
+	for _, r := range c.Rivals {
+		if r != c.Baseline {
+			pairs = append(pairs, Pair{r, c.Baseline})
+		}
+	}
+	return pairs
+}
+
+// SweepPairs sets each variant in a sweep against the first with the same model.
+func (c *Contest) SweepPairs() []Pair {
+	var pairs []Pair
+	firsts := map[[3]string]*Rival{}
+	for _, r := range c.Rivals {
+		if r.Variant == nil || r.Variant.Figure == "" {
+			continue
+		}
+		sweep := [3]string{r.Variant.Figure, r.Variant.Panel, r.Market}
+		if first := firsts[sweep]; first == nil {
+			firsts[sweep] = r
+		} else if first != c.Baseline {
+			pairs = append(pairs, Pair{r, first})
+		}
+	}
+	return pairs
+}
+
+// curve returns a trial's learning curve on the contest's kind of day, if it has one.
+func (c *Contest) curve(r *Rival, trial Trial) []train.Point {
+	switch v := r.Variant; {
+	case v == nil:
+	case v.On == "" || v.On == c.Set.Name:
+		return trial.Training.Curve
+	case v.AlsoOn == c.Set.Name:
+		var curve []train.Point
+		for _, point := range trial.Training.Curve {
+			if point.AlsoOn != nil {
+				point.Evaluation = *point.AlsoOn
+				curve = append(curve, point)
+			}
+		}
+		return curve
+	}
+	return nil
+}
+
+// level returns a fixed policy's means over the first few evaluation days.
+func (r *Rival) level(days int) freight.KPIs {
+	kpis := make([]freight.KPIs, days)
+	for i := range kpis {
+		kpis[i] = r.levels[i].KPIs
+	}
+	return freight.MeanKPIs(kpis)
+}

@@ -1,0 +1,67 @@
+package experiments
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/dray-fleet/dray/internal/build"
+	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/internal/outfile"
+)
+
+// manifestVersion is the version of the manifest, and of the CSV files beside it.
+const manifestVersion = 1
+
+type manifest struct {
+	Version   int                `json:"version"`
+	Run       string             `json:"run"`
+	Began     time.Time          `json:"began"`
+	Dray      string             `json:"dray"`
+	Kernel    string             `json:"kernel"`
+	Study     *Study             `json:"study"`
+	Trainings []manifestTraining `json:"trainings"`
+}
+
+type manifestTraining struct {
+	Days     string  `json:"days"`
+	Policy   string  `json:"policy"`
+	Seed     int     `json:"seed"`
+	Job      string  `json:"job"`
+	Dray     string  `json:"dray"`
+	Seconds  float64 `json:"seconds"`
+	Diverged string  `json:"diverged,omitzero"`
+}
+
+func (r *Results) manifest() manifest {
+	m := manifest{Version: manifestVersion, Run: r.ID.String(), Began: r.Began.UTC(), Dray: build.Version(), Kernel: nn.Kernel(), Study: r.Study}
+	for _, c := range r.Contests {
+		for _, rival := range c.Rivals {
+			for seed, trial := range rival.Trials {
+				if trial.Training == nil {
+					continue
+				}
+				t := manifestTraining{Days: c.Set.Name, Policy: rival.Name, Seed: seed, Job: trial.Job, Dray: trial.Training.Version, Diverged: trial.Diverged}
+				if curve := trial.Training.Curve; len(curve) > 0 {
+					t.Seconds = curve[len(curve)-1].Seconds
+				}
+				m.Trainings = append(m.Trainings, t)
+			}
+		}
+	}
+	return m
+}
+
+// Write fills a directory with the CSV files, the manifest, the plots and the page.
+func (r *Results) Write(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, t := range tidies() {
+		if err := outfile.Write(filepath.Join(dir, t.name), func(w io.Writer) error { return t.write(w, r.Contests) }); err != nil {
+			return err
+		}
+	}
+	return writeJSON(filepath.Join(dir, "manifest.json"), r.manifest())
+}
