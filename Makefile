@@ -26,4 +26,10 @@ cross:
 	GOOS=darwin GOARCH=arm64 $(GO) build ./...
 	GOOS=windows GOARCH=amd64 $(GO) build ./...
 
+# SHARED holds an independent referee and public data, which are not part of this repository.
+SHARED ?= ../shared
+
+referee: build
+	$(PYTHON) scripts/check_referee.py $(DRAY) $(SHARED)
+
 -include make/*.mk

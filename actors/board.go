@@ -14,7 +14,7 @@ import (
 // The simulated clock waits for it, so a slow truck changes no decision.
 type turn struct {
 	dispatches []market.Dispatch
-	hasCall    bool
+	wake       float64
 	err        error
 }
 
@@ -58,7 +58,7 @@ func (b *boardActor) Receive(ctx actor.Context) {
 	b.send(ctx, out)
 	b.turn.dispatches = append(b.turn.dispatches, out.Dispatches...)
 	if b.board.Settled() {
-		b.turn.hasCall = b.board.HasCall()
+		b.turn.wake = b.board.Wake()
 		b.turns <- b.turn
 		b.turn = turn{}
 	}

@@ -7,6 +7,7 @@ package actors
 import (
 	"context"
 	"log/slog"
+	"math"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"go.uber.org/zap"
@@ -43,10 +44,10 @@ func Run(ctx context.Context, setup *freight.Setup, options sim.Options, logger 
 		}
 	}()
 
-	world, stay := sim.NewWorld(setup, options), false
+	world, wake := sim.NewWorld(setup, options), math.Inf(1)
 	for {
 		news := &market.News{}
-		if more, err := world.Next(ctx, stay, news); err != nil {
+		if more, err := world.Next(ctx, wake, news); err != nil {
 			return nil, err
 		} else if !more {
 			return world.Plan(), nil
@@ -60,7 +61,7 @@ func Run(ctx context.Context, setup *freight.Setup, options sim.Options, logger 
 			for i := range t.dispatches {
 				world.Execute(&t.dispatches[i])
 			}
-			stay = t.hasCall
+			wake = t.wake
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

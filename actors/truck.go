@@ -24,8 +24,9 @@ func (t *truckActor) Receive(ctx actor.Context) {
 	case *market.Call:
 		t.bid(ctx, m)
 	case *market.Award:
-		ack := t.truck.Accept(m)
-		ctx.Send(ctx.Parent(), &ack)
+		ack := &market.Ack{}
+		t.truck.Accept(m, ack)
+		ctx.Send(ctx.Parent(), ack)
 	case *market.Dispatch:
 		t.truck.SetOff(m)
 	case *market.Report:

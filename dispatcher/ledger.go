@@ -13,7 +13,7 @@ type Status uint8
 
 // The statuses.
 const (
-	// Unknown orders have not been posted.
+	// Unknown orders have not been posted, or have been withdrawn.
 	Unknown Status = iota
 	// Open orders are on the board.
 	Open
@@ -43,14 +43,25 @@ type Account struct {
 	Standing bool
 	// OwesBid and OwesAck mark the replies that the board waits for.
 	OwesBid, OwesAck bool
-	// Passed is true if it wanted none of its last shortlist, and the board has not changed since.
+	// Passed is true if it wanted none of its last shortlist. It is called again at
+	// Recall, which is 0 until the board has changed.
 	Passed bool
+	Recall float64
+	// Spent is true if the rules allow it none of the open orders.
+	Spent bool
+	// Broken is true once it has broken down.
+	Broken bool
 	// Silent is true from a missed reply until it is heard from again.
 	Silent bool
 }
 
 // idle reports whether the truck should be called for bids.
-func (a *Account) idle() bool { return a.Standing && len(a.Schedule) == 0 && !a.Passed && !a.Silent }
+func (a *Account) idle() bool {
+	return a.Standing && len(a.Schedule) == 0 && !a.Passed && a.available()
+}
+
+// available reports whether the truck may yet take one of the open orders.
+func (a *Account) available() bool { return !a.Spent && !a.Broken && !a.Silent }
 
 // A Ledger is all that a board remembers. It is plain data: a board restored
 // from a saved ledger carries on exactly as the first would have.

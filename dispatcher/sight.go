@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 )
@@ -12,28 +13,29 @@ import (
 // keeps a call's cost flat however long the backlog grows.
 const nearPool = 2048
 
-// show fills in what a truck's scope asks for, in the outbox's memory.
-func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) {
+// show fills in what a truck's scope asks for, in the outbox's memory. It
+// returns false if the truck may do none of the open orders.
+func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool {
 	a := &b.ledger.Trucks[truck]
-	sight.Now, sight.Offers = b.ledger.Now, 1
-
-	mine := b.index.pools[a.Outlook.Type].open
-	urgent := min(len(mine), int(max(a.Scope.Urgent, 0)))
+	rest, from := b.index.pools[a.Outlook.Type].open, len(out.Jobs)
+	urgent := int(a.Scope.Urgent)
 	if a.Scope.Near <= 0 {
 		urgent = max(urgent, 1)
 	}
-	from := len(out.Jobs)
-	out.Jobs = slices.Grow(out.Jobs, urgent)
-	for _, r := range mine[:urgent] {
-		out.Jobs = append(out.Jobs, b.job(r.number))
-	}
-	if a.Scope.Near > 0 {
-		for _, r := range b.nearest(a, mine[urgent:]) {
-			out.Jobs = append(out.Jobs, b.job(mine[urgent+int(r.number)].number))
+	for ; len(rest) > 0 && len(out.Jobs)-from < urgent; rest = rest[1:] {
+		if job := b.job(rest[0].number); b.rules.Basic || b.allows(a, job) {
+			out.Jobs = append(out.Jobs, job)
 		}
 	}
-	sight.Jobs = slices.Clip(out.Jobs[from:])
-
+	if a.Scope.Near > 0 {
+		for _, r := range b.nearest(a, rest) {
+			out.Jobs = append(out.Jobs, b.job(rest[r.number].number))
+		}
+	}
+	if len(out.Jobs) == from {
+		return false
+	}
+	sight.Now, sight.Offers, sight.Jobs = b.ledger.Now, 1, slices.Clip(out.Jobs[from:])
 	if a.Scope.Others > 0 {
 		b.showOthers(int(a.Scope.Others), sight, out)
 	}
@@ -41,18 +43,33 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) {
 		b.showRivals(truck, int(a.Scope.Rivals), sight, out)
 		sight.Backlog = b.backlog()
 	}
+	return true
+}
+
+// allows reports whether the rules let a truck do a job next.
+func (b *Board) allows(a *Account, job *freight.Job) bool {
+	// Most refusals on a full day are plain without pricing.
+	if job.Cutoff < b.ledger.Now || max(b.ledger.Now, job.Earliest) > a.Outlook.ShiftEnd ||
+		job.Bars(a.Outlook.TruckTerms) != freight.Allowed {
+		return false
+	}
+	return b.rules.Price(&a.Outlook, job, b.ledger.Now).Refusal == freight.Allowed
 }
 
 // nearest returns the positions in orders of those that a truck could start soonest.
 func (b *Board) nearest(a *Account, orders ranking) ranking {
 	near, want := b.near[:0], int(a.Scope.Near)
 	limit := math.Inf(1)
-	for i, r := range orders[:min(len(orders), max(nearPool, want))] {
+	for i, r := range orders {
+		if i >= nearPool && len(near) == want {
+			break
+		}
 		job := b.job(r.number)
 		if job.Earliest >= limit {
 			continue
 		}
-		if start := b.rules.Price(&a.Outlook, job, b.ledger.Now).Start; start < limit {
+		start := max(b.ledger.Now+b.rules.Approach(&a.Outlook, job).Minutes, job.Earliest)
+		if start < limit && (b.rules.Basic || b.allows(a, job)) {
 			near.insert(rank{start, int32(i)})
 			if len(near) >= want {
 				near = near[:want]
@@ -96,7 +113,7 @@ func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *mark
 			break
 		}
 		rival := &b.ledger.Trucks[r.number]
-		if r.number != truck && !rival.Silent && len(b.index.pools[rival.Outlook.Type].open) > 0 {
+		if r.number != truck && rival.available() && len(b.index.pools[rival.Outlook.Type].open) > 0 {
 			out.Rivals = append(out.Rivals, policy.Rival{Truck: r.number, State: rival.Outlook})
 		}
 	}

@@ -19,7 +19,8 @@ const (
 	Malformed
 	// NotTheirs trades take an order that is neither open nor in one of their own schedules.
 	NotTheirs
-	// Unfit trades give a truck an order that it may not do.
+	// Unfit trades give a truck an order that it may never do. Whether a schedule
+	// keeps to its hours is for the truck to price.
 	Unfit
 )
 
@@ -63,7 +64,7 @@ func (b *Board) judge(trade *market.Trade) Verdict {
 		if a == nil || party(trade.Changes[:i], change.Truck) {
 			return Malformed
 		}
-		if change.Version != a.Version || a.Silent {
+		if change.Version != a.Version || a.Silent || a.Broken {
 			return Stale
 		}
 		for _, order := range change.Orders {
@@ -74,7 +75,7 @@ func (b *Board) judge(trade *market.Trade) Verdict {
 			if entry.Status != Open && (entry.Status != Awarded || !party(trade.Changes, entry.Owner)) {
 				return NotTheirs
 			}
-			if b.rules.Refuses(a.Outlook.Type, entry.Job) != freight.Allowed {
+			if b.rules.Refuses(a.Outlook.Type, entry.Job)|entry.Job.Bars(a.Outlook.TruckTerms) != freight.Allowed {
 				return Unfit
 			}
 		}
@@ -86,55 +87,9 @@ func (b *Board) judge(trade *market.Trade) Verdict {
 func (b *Board) reopen(truck int32) {
 	a := &b.ledger.Trucks[truck]
 	for _, order := range a.Schedule {
-		b.ledger.Orders[order].Status = Open
-		b.index.addOrder(b.job(order))
+		b.open(order)
 	}
-	if len(a.Schedule) > 0 {
-		a.Schedule = a.Schedule[:0]
-		b.recall()
-	}
-}
-
-// award tells a truck its schedule, under a new version.
-func (b *Board) award(truck int32, out *market.Outbox) {
-	a := &b.ledger.Trucks[truck]
-	a.Version++
-	from := len(out.Jobs)
-	for _, order := range a.Schedule {
-		out.Jobs = append(out.Jobs, b.job(order))
-	}
-	out.Awards = append(out.Awards, market.Award{
-		Stamp: b.ledger.Stamp, Truck: truck, Version: a.Version, Now: b.ledger.Now, Schedule: slices.Clip(out.Jobs[from:]),
-	})
-	b.observe(&out.Awards[len(out.Awards)-1])
-	b.refile(truck)
-}
-
-// Expire gives up on the replies that are outstanding; the engine decides when
-// they are overdue. A silent truck's schedule goes back on the board. Each
-// Expire awards it an empty one, and it is called again once it acknowledges that.
-func (b *Board) Expire(out *market.Outbox) {
-	for i := range b.ledger.Trucks {
-		if a := &b.ledger.Trucks[i]; a.OwesBid || a.OwesAck || a.Silent {
-			b.owe(&a.OwesBid, false)
-			b.owe(&a.OwesAck, false)
-			a.Silent = true
-			b.reopen(int32(i))
-			b.award(int32(i), out)
-		}
-	}
-}
-
-// TakeOver starts a new epoch on a restored board, so that replies to its
-// predecessor count for nothing, and has every truck acknowledge its schedule anew.
-func (b *Board) TakeOver(out *market.Outbox) {
-	b.ledger.Epoch++
-	for i := range b.ledger.Trucks {
-		a := &b.ledger.Trucks[i]
-		b.owe(&a.OwesBid, false)
-		b.owe(&a.OwesAck, true)
-		b.award(int32(i), out)
-	}
+	a.Schedule = a.Schedule[:0]
 }
 
 // marks is a set of orders that empties in constant time.

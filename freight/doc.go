@@ -7,5 +7,5 @@
 // A [Day] is what people write. [Compile] checks it and gives a [Setup], in
 // which names have become numbers and places have become points on the globe.
 // Everything that plans or simulates works on that form, and prices orders with
-// [Rules.Price] alone.
+// [Rules.Do] alone, or with [Rules.Price], which does the same to a copy of the truck.
 package freight

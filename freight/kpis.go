@@ -1,6 +1,9 @@
 package freight
 
-// KPIs are a day's seven key figures. They cover the orders that were done.
+import "slices"
+
+// KPIs are a day's seven key figures, which cover the orders that were done, and
+// three that keep those honest.
 type KPIs struct {
 	// Lateness is the sum of the minutes by which orders started after their deadlines.
 	Lateness float64 `json:"lateness"`
@@ -16,6 +19,13 @@ type KPIs struct {
 	LoadedTime float64 `json:"loaded_time"`
 	// LoadedDistance is the share of DistanceKm driven with a container.
 	LoadedDistance float64 `json:"loaded_distance"`
+
+	// WorstLateness is that of the latest order.
+	WorstLateness float64 `json:"worst_lateness"`
+	// Unserved counts the orders left undone. Leaving one can lower the figures
+	// above, but always raises Cost.
+	Unserved float64 `json:"unserved"`
+	Cost     Cost    `json:"cost"`
 }
 
 // A Unit is what a KPI is measured in.
@@ -28,6 +38,9 @@ const (
 	Share      Unit = "share"
 	// TimeOfDay is minutes from midnight.
 	TimeOfDay Unit = "time"
+	// Count is for a number of orders, and Money for a cost.
+	Count Unit = "orders"
+	Money Unit = "cost"
 )
 
 // A KPI describes one of the figures in [KPIs], for tables and plots.
@@ -50,10 +63,21 @@ var AllKPIs = []KPI{
 	{"loaded_distance", "Distance loaded", Share, func(k *KPIs) *float64 { return &k.LoadedDistance }},
 }
 
+// CostKPIs lists the figures that go with the seven when a day has rules under
+// which trucks can leave orders undone.
+var CostKPIs = []KPI{
+	{"worst_lateness", "Worst lateness", Minutes, func(k *KPIs) *float64 { return &k.WorstLateness }},
+	{"unserved", "Unserved", Count, func(k *KPIs) *float64 { return &k.Unserved }},
+	{"lateness_cost", "Lateness cost", Money, func(k *KPIs) *float64 { return &k.Cost.Lateness }},
+	{"charter_cost", "Charter cost", Money, func(k *KPIs) *float64 { return &k.Cost.Charters }},
+	{"unserved_cost", "Unserved cost", Money, func(k *KPIs) *float64 { return &k.Cost.Unserved }},
+	{"cost", "Total cost", Money, func(k *KPIs) *float64 { return &k.Cost.Total }},
+}
+
 // MeanKPIs returns the mean of each figure over some days.
 func MeanKPIs(days []KPIs) KPIs {
 	var mean KPIs
-	for _, kpi := range AllKPIs {
+	for _, kpi := range slices.Concat(AllKPIs, CostKPIs) {
 		for i := range days {
 			*kpi.In(&mean) += *kpi.In(&days[i]) / float64(len(days))
 		}

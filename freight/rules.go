@@ -9,123 +9,137 @@ const ChassisMinutes = 15
 // truck knows in advance, and never change during a day.
 type Rules struct {
 	Terminals []Stop
+	Roads     *Roads
+	Speeds    []Speed
+	EUHours   bool
+
+	LateMinute, LatenessDoubles float64
+
+	// Basic tells that nothing in the day can stop or refuse a truck beyond its
+	// type, so that an order's times are plain sums.
+	Basic bool
 }
 
-// A Refusal is the reason that a truck may not do an order.
-type Refusal uint8
-
-// The refusals, from the one that comes nearest to being allowed.
-const (
-	Allowed Refusal = iota
-	NoChassis
-	NoPort
-	OutsideZone
-)
-
-func (r Refusal) String() string {
-	return [...]string{
-		Allowed:     "may do it",
-		NoChassis:   "needs a chassis and may visit no terminal",
-		NoPort:      "may not enter the port",
-		OutsideZone: "may not leave its terminal's zone",
-	}[r]
-}
-
-// MayVisit reports whether a truck of the given type may enter a zone, or do an
-// order of that type.
-func MayVisit(truckType, zone Zone) bool {
-	return truckType == PortZone || truckType == zone || truckType == RegionZone && zone != PortZone
-}
-
-// Refuses says why a truck of the given type may not do a job, or returns Allowed.
-func (r *Rules) Refuses(truckType Zone, job *Job) Refusal {
-	if !MayVisit(truckType, job.Type) {
-		if job.Type == PortZone {
-			return NoPort
-		}
-		return OutsideZone
-	}
-	// Craning at either end means collecting a chassis first or returning one later.
-	if (job.Origin.Craning || job.Destination.Craning) && !r.hasTerminal(truckType) {
-		return NoChassis
-	}
-	return Allowed
-}
-
-func (r *Rules) hasTerminal(truckType Zone) bool {
-	for i := range r.Terminals {
-		if MayVisit(truckType, r.Terminals[i].Zone) {
-			return true
-		}
-	}
-	return false
-}
-
-// Reach returns the way from a truck's position to goal, arriving with or
-// without an empty chassis. If it must collect or leave one, it goes by the
-// terminal that gets it there soonest; with no such terminal the leg is infinite.
+// Reach returns the way from a truck's position to goal, at the usual speed and
+// without breaks, arriving with or without an empty chassis. If it must collect
+// or leave one, it goes by the terminal that gets it there soonest; with no such
+// terminal the leg is infinite.
 func (r *Rules) Reach(truck *State, goal *Stop, chassis bool) Leg {
 	if chassis == truck.Chassis {
-		return r.Drive(&truck.At, goal)
+		return r.Drive(truck.At, goal)
 	}
-	best := Leg{math.Inf(1), math.Inf(1)}
+	best := NoRoad()
 	for i := range r.Terminals {
 		terminal := &r.Terminals[i]
 		if !MayVisit(truck.Type, terminal.Zone) {
 			continue
 		}
-		in := r.Drive(&truck.At, terminal)
+		in := r.Drive(truck.At, terminal)
 		if in.Minutes+ChassisMinutes > best.Minutes {
 			continue
 		}
 		out := r.Drive(terminal, goal)
-		via := Leg{in.Minutes + ChassisMinutes + out.Minutes, in.Km + out.Km}
-		if via.Minutes < best.Minutes || via.Minutes == best.Minutes && via.Km < best.Km {
+		if via := (Leg{in.Minutes + ChassisMinutes + out.Minutes, in.Km + out.Km}); via.beats(best) {
 			best = via
 		}
 	}
 	return best
 }
 
-// Approach returns the way from a truck's position to a job's origin.
+func (l Leg) beats(other Leg) bool {
+	return l.Minutes < other.Minutes || l.Minutes == other.Minutes && l.Km < other.Km
+}
+
+// Approach returns the way from a truck's position to a job's origin, as [Rules.Reach] does.
 func (r *Rules) Approach(truck *State, job *Job) Leg {
 	return r.Reach(truck, &job.Origin, job.Origin.Craning)
 }
 
-func (r *Rules) haul(job *Job, handling float64) Leg {
-	leg := r.Drive(&job.Origin, &job.Destination)
-	if job.Destination.LiveLoading {
-		leg = Leg{2 * leg.Minutes, 2 * leg.Km}
+// Measure sets the Haul and Deadline of a job that is being made.
+func (r *Rules) Measure(job *Job) {
+	out := r.Drive(&job.Origin, &job.Destination)
+	job.Deadline = job.Due
+	if job.AtDestination && !math.IsInf(out.Minutes, 1) {
+		job.Deadline -= job.OriginHandling + out.Minutes
 	}
-	return Leg{leg.Minutes + handling, leg.Km}
+	if job.Destination.LiveLoading {
+		back := r.Drive(&job.Destination, job.End())
+		out = Leg{out.Minutes + back.Minutes, out.Km + back.Km}
+	}
+	job.Haul = Leg{out.Minutes + job.Handling + job.OriginHandling, out.Km}
 }
 
 // A Trip is one truck doing one job.
 type Trip struct {
 	Depart float64
-	// Empty is the way to the origin, any stop for a chassis included.
+	// Empty is the way to the origin, with any stop for a chassis or a break.
 	Empty         Leg
 	Start, Finish float64
-	Lateness      float64
+	// Measured is the moment that the deadline and the cut-off bound.
+	Measured float64
+	Lateness float64
+	// Refusal says why the truck may not do it. The times hold all the same,
+	// though they are infinite if there is no way.
+	Refusal Refusal
 }
 
 // Wait returns the minutes spent at the origin before the job may start.
 func (t Trip) Wait() float64 { return t.Start - (t.Depart + t.Empty.Minutes) }
 
-// Price returns what happens if a truck sets off for a job as soon as it is
-// free, but not before now. It changes nothing. The truck must be one that
-// [Rules.Refuses] allows.
+// Cost returns what a trip adds to the day's cost, for the truck that would set off on it.
+func (r *Rules) Cost(truck *State, job *Job, trip *Trip) float64 {
+	return r.LatenessCost(job, trip.Lateness) + truck.Hire(trip.Empty.Km+job.Haul.Km)
+}
+
+// Price returns what [Rules.Do] would, and changes nothing.
 func (r *Rules) Price(truck *State, job *Job, now float64) Trip {
+	if r.Basic {
+		return r.sum(truck, job, now)
+	}
+	state := *truck
+	return r.Do(&state, job, now, nil)
+}
+
+// Do takes a truck through a job, setting off as soon as it is free but not
+// before now. Without an actual, that is what the truck may expect. Under
+// [Rules.Basic] the caller sees to it that [Rules.Refuses] allows the truck's type.
+func (r *Rules) Do(truck *State, job *Job, now float64, actual *Actual) Trip {
+	if r.Basic && actual == nil {
+		trip := r.sum(truck, job, now)
+		truck.At, truck.Free, truck.Chassis, truck.Used = job.End(), trip.Finish, job.Destination.Craning, true
+		return trip
+	}
+	w := walk{rules: r, actual: actual, State: *truck}
+	w.Free, w.Used = max(truck.Free, now), true
+	trip := w.do(job)
+	trip.Refusal |= r.Refuses(truck.Type, job) | job.Bars(truck.TruckTerms)
+	*truck = w.State
+
+	// A truck takes on only what it can also come home from.
+	w.actual = nil
+	w.reach(&truck.Home, false)
+	trip.Refusal |= w.overruns()
+	return trip
+}
+
+// sum is a walk on which nothing can intervene.
+func (r *Rules) sum(truck *State, job *Job, now float64) Trip {
 	depart, empty := max(truck.Free, now), r.Approach(truck, job)
 	start := max(depart+empty.Minutes, job.Earliest)
 	return Trip{
-		Depart: depart, Empty: empty,
-		Start: start, Finish: start + job.Haul.Minutes,
-		Lateness: max(0, start-job.Deadline),
+		Depart: depart, Empty: empty, Start: start, Finish: start + job.Haul.Minutes,
+		Measured: start, Lateness: job.Lateness(start),
 	}
 }
 
-// After returns the truck's state once it has finished a job at the given time.
-func (s *State) After(job *Job, finish float64) State {
-	return State{At: *job.End(), Free: finish, Type: s.Type, Chassis: job.Destination.Craning}
+// Lateness returns the job's lateness, given the moment that its deadline bounds.
+func (j *Job) Lateness(measured float64) float64 { return max(0, measured-j.Due) }
+
+// GoHome takes a truck home, by a terminal if it has a chassis to return. It
+// returns the kilometres, and any limit that the truck's day has then overrun.
+func (r *Rules) GoHome(truck *State, actual *Actual) (float64, Refusal) {
+	w := walk{rules: r, actual: actual, State: *truck}
+	w.reach(&truck.Home, false)
+	*truck = w.State
+	return w.km, w.overruns()
 }

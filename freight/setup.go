@@ -1,59 +1,11 @@
 package freight
 
-import "math"
-
-// A Zone is a zone's number. Terminals' zones count up from FirstTerminalZone,
-// in the order in which the day first names them.
-type Zone int32
-
-// The zones that every day has.
-const (
-	RegionZone Zone = iota
-	PortZone
-	FirstTerminalZone
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
 )
-
-// A Stop is a place, ready for arithmetic.
-type Stop struct {
-	Point
-	Lat, Lon    float32
-	Zone        Zone
-	Craning     bool
-	LiveLoading bool
-}
-
-// A Job is an order, ready for arithmetic. It never changes once it is made, so
-// messages and goroutines share it freely.
-type Job struct {
-	// Order is the order's position in the day.
-	Order int32
-	// Type is PortZone if either end is in the port, a terminal's zone if both
-	// ends are in it, and RegionZone otherwise.
-	Type                Zone
-	Origin, Destination Stop
-	Earliest, Deadline  float64
-	Release             float64
-	// Haul runs from the start to the finish: the loaded driving and the handling.
-	Haul Leg
-}
-
-// End returns where the job leaves its truck.
-func (j *Job) End() *Stop {
-	if j.Destination.LiveLoading {
-		return &j.Origin
-	}
-	return &j.Destination
-}
-
-// A State is where and when a truck is next free, and with what.
-type State struct {
-	At   Stop
-	Free float64
-	// Type is the widest zone that the truck may visit. Charters count as PortZone.
-	Type Zone
-	// Chassis tells whether it has an empty chassis.
-	Chassis bool
-}
 
 // A Setup is a checked day with its compiled form. Nothing changes it, so any
 // number of runs can share one.
@@ -64,6 +16,8 @@ type Setup struct {
 	Trucks []State
 	// Jobs holds each order, in the day's order.
 	Jobs []Job
+	// Applied names the rules beyond the basic ones that the day uses.
+	Applied []string
 }
 
 // Compile checks a day and prepares it for running. The error, if any, is a
@@ -72,52 +26,60 @@ func Compile(day *Day) (*Setup, error) {
 	if err := day.Validate(); err != nil {
 		return nil, err
 	}
-	c := compiler{zones: map[string]Zone{}}
-	s := &Setup{
-		Day:    day,
-		Rules:  &Rules{Terminals: make([]Stop, len(day.Terminals))},
-		Trucks: make([]State, len(day.Trucks)),
-		Jobs:   make([]Job, len(day.Orders)),
+	c := compiler{day: day, zones: map[string]Zone{}}
+	if day.Roads != nil {
+		c.sites = make(map[Site]int32, len(day.Roads.Sites))
+		for i, site := range day.Roads.Sites {
+			c.sites[site] = int32(i)
+		}
 	}
+	c.rules = &Rules{
+		Terminals: make([]Stop, len(day.Terminals)),
+		Roads:     day.Roads, Speeds: day.Rules.Speeds, EUHours: day.Rules.Hours == EUHours,
+		LateMinute: valueOr(day.Rules.LateMinute, 1), LatenessDoubles: day.Rules.LatenessDoubles,
+	}
+	s := &Setup{Day: day, Rules: c.rules, Trucks: make([]State, len(day.Trucks)), Jobs: make([]Job, len(day.Orders))}
 	for i := range day.Terminals {
-		s.Rules.Terminals[i] = c.stop(&day.Terminals[i])
+		c.stop(&c.rules.Terminals[i], &day.Terminals[i])
 	}
+	terms := make([]TruckTerms, len(day.Trucks))
 	for i := range day.Trucks {
-		t := &day.Trucks[i]
-		s.Trucks[i] = State{Type: c.zone(t.Type), At: c.stop(&t.Home), Free: t.Start}
+		c.truck(&s.Trucks[i], &terms[i], i)
 	}
 	for i := range day.Orders {
-		o, job := &day.Orders[i], &s.Jobs[i]
-		*job = Job{
-			Order:  int32(i),
-			Origin: c.stop(&o.Origin), Destination: c.stop(&o.Destination),
-			Earliest: o.Earliest, Deadline: o.Deadline, Release: o.Release,
-		}
-		job.Type = orderType(job.Origin.Zone, job.Destination.Zone)
-		job.Haul = s.Rules.haul(job, o.Handling)
+		c.job(&s.Jobs[i], i)
 	}
+	if c.faults != nil {
+		return nil, c.faults
+	}
+	s.Applied = c.applied()
+	c.rules.Basic = c.used&^(1<<risingCost|1<<disrupted) == 0
 	return s, nil
 }
 
-func orderType(origin, destination Zone) Zone {
-	switch {
-	case origin == PortZone || destination == PortZone:
-		return PortZone
-	case origin == destination:
-		return origin
-	default:
-		return RegionZone
+func valueOr(value *float64, absent float64) float64 {
+	if value == nil {
+		return absent
 	}
+	return *value
 }
 
-// A compiler turns places into stops.
+// A compiler turns names into numbers and places into stops.
 type compiler struct {
-	// zones numbers terminals' zones as they are met.
-	zones map[string]Zone
-	// recent remembers some places, since a few make up most of a day.
+	day    *Day
+	rules  *Rules
+	used   ruleSet
+	faults Faults
+
+	// zones and skills are numbered as they are met.
+	zones  map[string]Zone
+	skills skillBits
+	sites  map[Site]int32
+	ids    *IDs
+	// recent remembers some stops, since a few places make up most of a day.
 	recent [64]struct {
 		place *Place
-		stop  Stop
+		stop  *Stop
 	}
 }
 
@@ -136,13 +98,124 @@ func (c *compiler) zone(name string) Zone {
 	return zone
 }
 
-func (c *compiler) stop(p *Place) Stop {
+func (c *compiler) stop(stop *Stop, p *Place) {
 	slot := &c.recent[math.Float64bits(p.Lat)>>20%uint64(len(c.recent))]
-	if slot.place == nil || slot.place.Lat != p.Lat || *slot.place != *p {
-		slot.place, slot.stop = p, Stop{
-			Point: PointAt(p.Lat, p.Lon), Lat: float32(p.Lat), Lon: float32(p.Lon),
-			Zone: c.zone(p.Zone), Craning: p.Service == Craning, LiveLoading: p.Service == LiveLoading,
+	if slot.place != nil && slot.place.Lat == p.Lat && *slot.place == *p {
+		*stop = *slot.stop
+		return
+	}
+	slot.place, slot.stop = p, stop
+	stop.Point, stop.Lat, stop.Lon = PointAt(p.Lat, p.Lon), float32(p.Lat), float32(p.Lon)
+	stop.Zone, stop.Craning, stop.LiveLoading = c.zone(p.Zone), p.Service == Craning, p.Service == LiveLoading
+	if p.Opens != p.Closes {
+		stop.Opens, stop.Closes = float32(p.Opens), float32(p.Closes)
+		c.used.add(openingHours, true)
+	}
+	if c.sites != nil {
+		var ok bool
+		if stop.Site, ok = c.sites[p.Site()]; !ok {
+			c.faults = append(c.faults, Fault{Problem: fmt.Sprintf("the roads lack the place %.64q at lat %v, lon %v", p.Name, p.Lat, p.Lon)})
 		}
 	}
-	return slot.stop
+}
+
+func (c *compiler) truck(state *State, terms *TruckTerms, number int) {
+	t := &c.day.Trucks[number]
+	*terms = TruckTerms{
+		Number: int32(number), ShiftEnd: valueOr(t.End, math.Inf(1)),
+		Skills: c.skills.of(t.Skills), Price: t.Price, PricePerKm: t.PricePerKm,
+	}
+	*state = State{Type: c.zone(t.Type), At: &terms.Home, Free: t.Start, TruckTerms: terms}
+	c.stop(&terms.Home, &t.Home)
+	c.used.add(shiftEnds, t.End != nil)
+	c.used.add(prices, state.Priced())
+}
+
+var usualTerms = OrderTerms{Priority: 1, Cutoff: math.Inf(1), Pinned: Nobody, Follows: Nobody}
+
+func (c *compiler) job(job *Job, number int) {
+	o := &c.day.Orders[number]
+	job.Order, job.OrderTerms = int32(number), &usualTerms
+	job.Earliest, job.Due, job.Release = o.Earliest, o.Deadline, o.Release
+	job.Handling = o.Handling + o.Destination.Handling
+	c.stop(&job.Origin, &o.Origin)
+	c.stop(&job.Destination, &o.Destination)
+	job.Type = orderType(job.Origin.Zone, job.Destination.Zone)
+	if o.hasTerms() {
+		job.OrderTerms = c.terms(o)
+	}
+	c.rules.Measure(job)
+}
+
+func (o *Order) hasTerms() bool {
+	return o.DeadlineAt != "" || o.Cutoff != nil || o.Priority != nil || o.After != "" || o.Gap != 0 || o.Pinned != "" ||
+		len(o.Skills)+len(o.Forbidden) > 0 || o.Origin.Handling+o.Destination.Handling != 0
+}
+
+func (c *compiler) terms(o *Order) *OrderTerms {
+	t := &OrderTerms{
+		Priority: valueOr(o.Priority, 1), AtDestination: o.DeadlineAt == AtDestination, Cutoff: valueOr(o.Cutoff, math.Inf(1)),
+		OriginHandling: o.Origin.Handling, Skills: c.skills.of(o.Skills), Pinned: Nobody, Follows: Nobody, Gap: o.Gap,
+	}
+	if c.ids == nil {
+		c.ids = c.day.IDs()
+	}
+	if o.Pinned != "" {
+		t.Pinned = c.ids.Trucks[o.Pinned]
+	}
+	for _, id := range o.Forbidden {
+		t.Forbidden = append(t.Forbidden, c.ids.Trucks[id])
+	}
+	if o.After != "" {
+		t.Follows = c.ids.Orders[o.After]
+	}
+	c.used.add(placeHandling, o.Origin.Handling+o.Destination.Handling > 0)
+	c.used.add(destinationDeadlines, t.AtDestination)
+	c.used.add(cutoffs, o.Cutoff != nil)
+	c.used.add(priorities, t.Priority != 1)
+	c.used.add(chains, o.After != "")
+	c.used.add(skills, t.Skills != 0)
+	c.used.add(pins, o.Pinned != "" || len(o.Forbidden) > 0)
+	return t
+}
+
+func orderType(origin, destination Zone) Zone {
+	switch {
+	case origin == PortZone || destination == PortZone:
+		return PortZone
+	case origin == destination:
+		return origin
+	default:
+		return RegionZone
+	}
+}
+
+// IDs finds trucks and orders by id.
+type IDs struct{ Trucks, Orders map[string]int32 }
+
+// IDs returns the position of each truck and order in the day.
+func (d *Day) IDs() *IDs {
+	ids := &IDs{make(map[string]int32, len(d.Trucks)), make(map[string]int32, len(d.Orders))}
+	for i := range d.Trucks {
+		ids.Trucks[d.Trucks[i].ID] = int32(i)
+	}
+	for i := range d.Orders {
+		ids.Orders[d.Orders[i].ID] = int32(i)
+	}
+	return ids
+}
+
+// skillBits gives each skill a bit, without regard to letter case or outer spaces.
+type skillBits map[string]uint64
+
+func (s *skillBits) of(names []string) (bits uint64) {
+	for _, name := range names {
+		if *s == nil {
+			*s = skillBits{}
+		}
+		name = strings.ToLower(strings.TrimSpace(name))
+		(*s)[name] = cmp.Or((*s)[name], 1<<len(*s))
+		bits |= (*s)[name]
+	}
+	return bits
 }

@@ -45,8 +45,12 @@ func DriveMinutes(km float64) float64 {
 // A Leg is the time and distance of some driving.
 type Leg struct{ Minutes, Km float64 }
 
-// Drive returns the leg from one stop straight to another.
+// Drive returns the leg from one stop straight to another, at the usual speed.
+// It is infinite if there is no road.
 func (r *Rules) Drive(from, to *Stop) Leg {
+	if r.Roads != nil && from.Site != OffRoads && to.Site != OffRoads {
+		return r.Roads.Legs[int(from.Site)*len(r.Roads.Sites)+int(to.Site)]
+	}
 	km := from.Km(&to.Point)
 	return Leg{DriveMinutes(km), km}
 }

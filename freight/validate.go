@@ -65,7 +65,7 @@ func (faults Faults) Error() string {
 
 // Validate returns every fault of the day as a [Faults], or nil.
 func (d *Day) Validate() error {
-	var v validator
+	v := validator{day: d}
 	v.count("terminals", len(d.Terminals), MaxTerminals)
 	v.count("trucks", len(d.Trucks), MaxTrucks)
 	v.count("orders", len(d.Orders), MaxOrders)
@@ -77,6 +77,10 @@ func (d *Day) Validate() error {
 	}
 	if len(d.Trucks) == 0 {
 		v.fault("", "the day has no trucks")
+	}
+	v.settings(&d.Rules)
+	if d.Roads != nil {
+		v.roads(d.Roads)
 	}
 
 	// Terminals and homes vouch for each other, and together for the orders.
@@ -107,6 +111,12 @@ func (d *Day) Validate() error {
 		v.id(seen)
 		v.order(&d.Orders[i], &fleet)
 	}
+	if v.chained {
+		v.cycles()
+	}
+	if d.Disruptions != nil {
+		v.disruptions(d.Disruptions)
+	}
 	if v.faults != nil {
 		return v.faults
 	}
@@ -114,9 +124,13 @@ func (d *Day) Validate() error {
 }
 
 type validator struct {
-	areaKm float64
-	record Fault // the record being checked
-	faults Faults
+	day     *Day
+	areaKm  float64
+	ids     *IDs
+	skills  skillBits
+	chained bool  // whether any order follows another
+	record  Fault // the record being checked
+	faults  Faults
 }
 
 func (v *validator) fault(field, format string, args ...any) {
@@ -158,6 +172,7 @@ func (v *validator) truck(t *Truck, near *area) {
 	v.length("", "type", t.Type)
 	v.place("home.", &t.Home, near)
 	v.minutes("start", t.Start)
+	v.truckTerms(t)
 }
 
 func (v *validator) order(o *Order, near *area) {
@@ -169,6 +184,9 @@ func (v *validator) order(o *Order, near *area) {
 	}
 	v.minutes("handling", o.Handling)
 	v.minutes("release", o.Release)
+	if o.hasTerms() {
+		v.orderTerms(o)
+	}
 }
 
 func (v *validator) minutes(field string, value float64) bool {
@@ -198,6 +216,9 @@ func (v *validator) place(prefix string, p *Place, near *area) {
 	}
 	if p.Service != Decoupling && p.Service != LiveLoading && p.Service != Craning {
 		v.word(prefix+"service", string(p.Service), "decoupling, live-loading or craning")
+	}
+	if p.Opens != 0 || p.Closes != 0 || p.Handling != 0 {
+		v.placeTerms(prefix, p)
 	}
 	if near.within(v.areaKm, p.Lat, p.Lon) {
 		return

@@ -27,11 +27,16 @@ type Join struct {
 
 // News is everything that happened at one instant.
 type News struct {
-	Now float64
-	// Posts are the orders that have just been released.
-	Posts   []*freight.Job
+	Now     float64
 	Reports []Report
+	// Withdrawals are orders that are no longer to be done, or not for now.
+	Withdrawals []int32
+	// Posts are orders that have just been released, amended or given back.
+	Posts []*freight.Job
 }
+
+// A Withdrawal shows an observer that an order has left the board.
+type Withdrawal struct{ Order int32 }
 
 // A Happening is what a report is about.
 type Happening uint8
@@ -42,16 +47,22 @@ const (
 	Ready Happening = iota
 	Started
 	Finished
+	// Stopped is a trip broken off because its order was withdrawn.
+	Stopped
+	// BrokeDown ends a truck's day, and its trip if it is on one.
+	BrokeDown
 )
 
-func (h Happening) String() string { return [...]string{"ready", "start", "finish"}[h] }
+func (h Happening) String() string {
+	return [...]string{"ready", "start", "finish", "stop", "breakdown"}[h]
+}
 
 // A Report is the world's word on what a truck really did. The board passes it
 // on to the truck.
 type Report struct {
 	What  Happening
 	Truck int32
-	// Order means nothing in a Ready report.
+	// Order is freight.Nobody if the truck is not on a trip.
 	Order int32
 	// State is where and when the truck is next free, as far as can be told now.
 	State freight.State

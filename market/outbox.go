@@ -26,6 +26,6 @@ func (o *Outbox) Reset() {
 }
 
 // An Observer is shown each message that the board accepts or sends, in order:
-// a *freight.Job for a post, or a pointer to a [Report], [Call], [Bid], [Award],
+// a *freight.Job for a post, or a pointer to a [Withdrawal], [Report], [Call], [Bid], [Award],
 // [Ack] or [Dispatch]. The message is valid only during the call.
 type Observer func(now float64, message any)

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dray-fleet/dray/dispatcher"
 	"github.com/dray-fleet/dray/freight"
@@ -33,6 +34,7 @@ type Direct struct {
 	// call is the call that awaits its answer, if any. Its lists live in calling,
 	// and whatever the answer sets going passes through settling.
 	call              *market.Call
+	choices           []*freight.Job // the shortlist as Next last showed it
 	calling, settling market.Outbox
 	news              market.News
 	bid               market.Bid
@@ -51,28 +53,32 @@ func NewDirect(setup *freight.Setup, options Options) (*Direct, error) {
 // World returns the day's world.
 func (d *Direct) World() *World { return d.world }
 
-// Next runs on to the next call for bids and returns the called truck's view,
-// or nil at the end of the day. Until [Direct.Bid] or [Direct.Take] answers the
-// call, Next returns it again.
+// Next runs on to the next call at which a truck has a choice, and returns that
+// truck's view, or nil at the end of the day. Until [Direct.Bid] or [Direct.Take]
+// answers the call, Next returns it again.
 func (d *Direct) Next(ctx context.Context) (*policy.View, error) {
-	if more, err := d.advance(ctx); !more {
-		return nil, err
+	for {
+		if more, err := d.advance(ctx); !more {
+			return nil, err
+		}
+		if view := d.trucks[d.call.Truck].View(d.call); view != nil {
+			d.choices = view.Jobs
+			return view, nil
+		}
+		if err := d.Bid(); err != nil {
+			return nil, err
+		}
 	}
-	return d.trucks[d.call.Truck].View(d.call), nil
 }
 
 func (d *Direct) advance(ctx context.Context) (bool, error) {
 	for d.call == nil {
-		if more, err := d.world.Next(ctx, d.board.HasCall(), &d.news); !more {
+		if more, err := d.world.Next(ctx, d.board.Wake(), &d.news); !more {
 			return false, err
 		}
 		d.calling.Reset()
 		d.board.Hear(&d.news, &d.calling)
-		for i := range d.calling.Reports {
-			report := &d.calling.Reports[i]
-			d.trucks[report.Truck].Hear(report)
-		}
-		d.setOff(d.calling.Dispatches)
+		d.deliver(&d.calling)
 		if len(d.calling.Calls) > 0 {
 			d.call = &d.calling.Calls[0]
 		}
@@ -89,25 +95,35 @@ func (d *Direct) Bid() error {
 	return nil
 }
 
-// Take has the called truck bid on the order at position i of its shortlist.
+// Take has the called truck bid on the order at position i of the
+// view that [Direct.Next] returned.
 func (d *Direct) Take(i int) {
 	d.bid.Stamp, d.bid.Truck = d.call.Stamp, d.call.Truck
-	d.bid.Offers = append(d.bid.Offers[:0], market.Offer{Order: d.call.Jobs[i].Order})
+	d.bid.Offers = append(d.bid.Offers[:0], market.Offer{Order: d.choices[i].Order})
 	d.settle()
 }
 
 // settle carries the bid to the board, and all that follows from it.
 func (d *Direct) settle() {
 	d.call = nil
-	out := &d.settling
-	out.Reset()
-	d.board.Bid(&d.bid, out)
+	d.settling.Reset()
+	d.board.Bid(&d.bid, &d.settling)
+	d.deliver(&d.settling)
+}
+
+// deliver carries everything in an outbox but its calls, and what the
+// acknowledgements add to it.
+func (d *Direct) deliver(out *market.Outbox) {
+	for i := range out.Reports {
+		d.trucks[out.Reports[i].Truck].Hear(&out.Reports[i])
+	}
+	sent := len(out.Dispatches)
+	d.setOff(out.Dispatches)
 	for i := range out.Awards {
-		award := &out.Awards[i]
-		d.ack = d.trucks[award.Truck].Accept(award)
+		d.trucks[out.Awards[i].Truck].Accept(&out.Awards[i], &d.ack)
 		d.board.Ack(&d.ack, out)
 	}
-	d.setOff(out.Dispatches)
+	d.setOff(out.Dispatches[sent:])
 }
 
 func (d *Direct) setOff(dispatches []market.Dispatch) {
@@ -143,6 +159,7 @@ func (d *Direct) Clone() *Direct {
 	}
 	if d.call != nil {
 		c.call = &market.Call{Stamp: d.call.Stamp, Truck: d.call.Truck, Sight: d.call.Clone()}
+		c.choices = slices.Clone(d.choices)
 	}
 	return c
 }

@@ -62,6 +62,8 @@ func (l *EventLog) Observe(now float64, message any) {
 	switch m := message.(type) {
 	case *freight.Job:
 		line.Event, line.Order = "post", l.day.Orders[m.Order].ID
+	case *market.Withdrawal:
+		line.Event, line.Order = "withdraw", l.day.Orders[m.Order].ID
 	case *market.Call:
 		about("call", m.Round, m.Truck)
 		line.Shortlist = len(m.Jobs)
@@ -84,7 +86,7 @@ func (l *EventLog) Observe(now float64, message any) {
 		line.Order = l.day.Orders[m.Job.Order].ID
 	case *market.Report:
 		about(m.What.String(), 0, m.Truck)
-		if m.What != market.Ready {
+		if m.Order != freight.Nobody {
 			line.Order = l.day.Orders[m.Order].ID
 		}
 	}

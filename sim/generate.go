@@ -187,9 +187,11 @@ func (t *tile) order(id string, kind int) freight.Order {
 	return o
 }
 
-func (t *tile) between(low, high float64) float64 {
+func (t *tile) between(low, high float64) float64 { return uniform(t.rng, low, high) }
+
+func uniform(rng *rand.Rand, low, high float64) float64 {
 	// The conversion forbids a fused multiply-add, so every processor draws the same day.
-	return low + float64((high-low)*t.rng.Float64())
+	return low + float64((high-low)*rng.Float64())
 }
 
 func round(x, perUnit float64) float64 { return math.Round(x*perUnit) / perUnit }

@@ -25,14 +25,14 @@ type History struct {
 	pool freight.Day
 }
 
-// Add puts a past day in the pool.
+// Add puts a past day in the pool. The rules of the last one added apply.
 func (h *History) Add(day *freight.Day) {
 	for _, terminal := range day.Terminals {
 		if !slices.Contains(h.pool.Terminals, terminal) {
 			h.pool.Terminals = append(h.pool.Terminals, terminal)
 		}
 	}
-	h.pool.AreaKm = max(h.pool.AreaKm, day.AreaKm)
+	h.pool.AreaKm, h.pool.Rules = max(h.pool.AreaKm, day.AreaKm), day.Rules
 	h.pool.Trucks = append(h.pool.Trucks, day.Trucks...)
 	h.pool.Orders = append(h.pool.Orders, day.Orders...)
 }
@@ -48,7 +48,7 @@ func (h *History) Generate(seed uint64) (*freight.Day, error) {
 	}
 	rng := stream.New(seed, stream.History)
 	day := &freight.Day{
-		AreaKm: h.pool.AreaKm, Terminals: h.pool.Terminals,
+		AreaKm: h.pool.AreaKm, Rules: h.pool.Rules, Terminals: h.pool.Terminals,
 		Trucks: sample(rng, h.pool.Trucks, h.Trucks), Orders: sample(rng, h.pool.Orders, h.Orders),
 	}
 	for i := range day.Trucks {
@@ -56,7 +56,8 @@ func (h *History) Generate(seed uint64) (*freight.Day, error) {
 	}
 	for i := range day.Orders {
 		o := &day.Orders[i]
-		o.ID = "O" + strconv.Itoa(i+1)
+		// What it said of other orders and of particular trucks belonged to its own day.
+		o.ID, o.After, o.Gap, o.Pinned, o.Forbidden = "O"+strconv.Itoa(i+1), "", 0, "", nil
 		if h.NoEarliest {
 			o.Earliest = 0
 		}

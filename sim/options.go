@@ -17,6 +17,8 @@ type Options struct {
 	Seed uint64
 	// Observer, if set, is shown the board's messages. See [EventLog].
 	Observer market.Observer
+	// Timelines asks for each truck's day, step by step, in the plan.
+	Timelines bool
 	// Speed, if positive, holds the run to the wall clock, at so many times real time.
 	Speed float64
 }

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
@@ -10,89 +12,169 @@ import (
 func (w *World) Plan() *freight.Plan {
 	day := w.setup.Day
 	plan := &freight.Plan{
-		Assignments: make([]freight.Assignment, len(w.trips)),
+		Rules:       w.setup.Applied,
+		Assignments: make([]freight.Assignment, 0, len(w.trips)),
 		Unserved:    []freight.Unserved{},
-		KPIs:        w.KPIs(),
 	}
-	done := make([]bool, len(day.Orders))
+	if w.story != nil {
+		plan.Remarks = slices.Clone(w.story.remarks)
+	}
+	if w.options.Timelines {
+		plan.Timelines = make([]freight.Timeline, len(day.Trucks))
+		for i := range plan.Timelines {
+			plan.Timelines[i] = freight.Timeline{Truck: day.Trucks[i].ID, Segments: []freight.Segment{}}
+		}
+	}
+	b := books{World: w, plan: plan, done: make([]bool, len(day.Orders))}
 	for i := range w.trips {
-		t := &w.trips[i]
-		done[t.job.Order] = true
-		plan.Assignments[i] = freight.Assignment{
-			Order: day.Orders[t.job.Order].ID, Truck: day.Trucks[t.truck].ID,
-			Depart: t.Depart, Start: t.Start, Finish: t.Finish, Lateness: t.Lateness,
-		}
+		b.enter(&w.trips[i])
 	}
-	var types []freight.Zone
-	for i := range done {
-		if done[i] {
-			continue
-		}
-		if types == nil {
-			types = w.truckTypes()
-		}
-		plan.Unserved = append(plan.Unserved, freight.Unserved{Order: day.Orders[i].ID, Reason: w.whyUnserved(types, &w.setup.Jobs[i])})
+	for i := range w.trucks {
+		b.bringHome(w.trucks[i])
 	}
+	b.listUndone()
+	b.close()
 	return plan
 }
 
-func (w *World) truckTypes() []freight.Zone {
-	types := make([]freight.Zone, len(w.trucks))
-	for i := range w.trucks {
-		types[i] = w.trucks[i].Type
-	}
-	slices.Sort(types)
-	return slices.Compact(types)
+// books add a world's trips up into a plan.
+type books struct {
+	*World
+	plan   *freight.Plan
+	done   []bool
+	loaded freight.Leg
+	onTime int
 }
 
-// whyUnserved gives the reason of the type of truck that came nearest to being allowed.
-func (w *World) whyUnserved(types []freight.Zone, job *freight.Job) string {
-	nearest := freight.OutsideZone
-	for _, truckType := range types {
-		nearest = min(nearest, w.setup.Rules.Refuses(truckType, job))
+func (b *books) enter(t *trip) {
+	plan, k := b.plan, &b.plan.KPIs
+	order, truck := b.setup.Day.Orders[t.job.Order].ID, b.setup.Day.Trucks[t.truck].ID
+	empty, loaded := t.Empty.Km, t.job.Haul.Km
+	if t.detail != nil && t.interruption != "" {
+		empty, loaded = 0, 0
+		for _, s := range t.segments {
+			if s.Activity == freight.DrivingEmpty {
+				empty += s.Km
+			} else {
+				loaded += s.Km
+			}
+		}
+		plan.Interrupted = append(plan.Interrupted, freight.Interruption{
+			Order: order, Truck: truck, Depart: t.Depart, Stop: t.Finish, Reason: t.interruption,
+		})
+	} else {
+		b.done[t.job.Order] = true
+		plan.Assignments = append(plan.Assignments, freight.Assignment{
+			Order: order, Truck: truck, Depart: t.Depart, Start: t.Start, Finish: t.Finish, Lateness: t.Lateness,
+			Recovery: t.detail != nil && t.recovery,
+		})
+		b.count(t)
 	}
-	return [...]string{
-		freight.Allowed:     "no truck bid on it",
-		freight.NoChassis:   "it needs a chassis, and no truck that may do it may visit a terminal",
-		freight.NoPort:      "no truck may enter the port",
-		freight.OutsideZone: "no truck may visit both of its ends",
-	}[nearest]
+	k.DistanceKm += empty + loaded
+	k.Cost.Charters += b.setup.Trucks[t.truck].PricePerKm * (empty + loaded)
+	b.loaded.Km += loaded
+	b.loaded.Minutes += max(0, t.Finish-t.Start)
+	if plan.Timelines != nil {
+		b.trace(t.truck, order, t.segments)
+	}
 }
 
-// KPIs sums up the trips so far, and each truck's way home from its last.
-func (w *World) KPIs() freight.KPIs {
-	k := freight.KPIs{OnTime: 1}
-	var loaded freight.Leg
-	used, onTime := make([]bool, len(w.trucks)), 0
-	for i := range w.trips {
-		t := &w.trips[i]
-		used[t.truck] = true
+// count books the lateness of an order that was done.
+func (b *books) count(t *trip) {
+	k := &b.plan.KPIs
+	if t.Lateness == 0 {
+		b.onTime++
+	} else {
 		k.Lateness += t.Lateness
-		k.DistanceKm += t.Empty.Km + t.job.Haul.Km
-		loaded.Km += t.job.Haul.Km
-		loaded.Minutes += t.job.Haul.Minutes
-		if t.Lateness == 0 {
-			onTime++
+		k.WorstLateness = max(k.WorstLateness, t.Lateness)
+		k.Cost.Lateness += b.setup.Rules.LatenessCost(t.job, t.Lateness)
+	}
+	if t.Refusal&freight.PastCutoff != 0 {
+		b.plan.Remarks = append(b.plan.Remarks, freight.Remark{
+			Truck: b.setup.Day.Trucks[t.truck].ID, Order: b.setup.Day.Orders[t.job.Order].ID,
+			Text: fmt.Sprintf("missed the cut-off by %.0f minutes", math.Ceil(t.Measured-t.job.Cutoff)),
+		})
+	}
+}
+
+// bringHome books a used truck's way home, from its last finish.
+func (b *books) bringHome(v vehicle) {
+	if !v.Used {
+		return
+	}
+	k, began := &b.plan.KPIs, &b.setup.Trucks[v.Number]
+	k.Cost.Charters += v.Price
+	if !v.stranded {
+		var actual *freight.Actual
+		if b.story != nil {
+			actual = new(b.story.actual())
+		}
+		km, overruns := b.setup.Rules.GoHome(&v.State, actual)
+		k.DistanceKm += km
+		k.Cost.Charters += v.PricePerKm * km
+		b.remarkOn(&v.State, overruns)
+		if b.plan.Timelines != nil {
+			b.trace(v.Number, "", actual.Segments)
 		}
 	}
-	for i := range w.trucks {
-		if !used[i] {
+	k.Worked += v.Free - began.Free
+	k.EndOfDay = max(k.EndOfDay, v.Free)
+}
+
+func (b *books) remarkOn(home *freight.State, overruns freight.Refusal) {
+	remark := func(format string, minutes float64) {
+		b.plan.Remarks = append(b.plan.Remarks, freight.Remark{
+			Truck: b.setup.Day.Trucks[home.Number].ID, Text: fmt.Sprintf(format, math.Ceil(minutes)),
+		})
+	}
+	if overruns&freight.PastShiftEnd != 0 {
+		remark("came home %.0f minutes after the end of its shift", home.Free-home.ShiftEnd)
+	}
+	if overruns&freight.PastDrivingLimit != 0 {
+		remark("drove %.0f minutes more than 9 hours", home.Driven-freight.MaxDriving)
+	}
+}
+
+func (b *books) trace(truck int32, order string, segments []freight.Segment) {
+	timeline := &b.plan.Timelines[truck]
+	for _, s := range segments {
+		if s.Order = order; s.End > s.Begin || s.Km > 0 {
+			timeline.Segments = append(timeline.Segments, s)
+		}
+	}
+}
+
+func (b *books) listUndone() {
+	var why *excuses
+	for i, done := range b.done {
+		if done {
 			continue
 		}
-		began, last := &w.setup.Trucks[i], &w.trucks[i]
-		home := w.setup.Rules.Reach(last, &began.At, false)
-		k.DistanceKm += home.Km
-		k.Worked += last.Free + home.Minutes - began.Free
-		k.EndOfDay = max(k.EndOfDay, last.Free+home.Minutes)
+		id := b.setup.Day.Orders[i].ID
+		if b.story != nil && b.story.orders[i].cancelled != "" {
+			b.plan.Cancelled = append(b.plan.Cancelled, freight.Unserved{Order: id, Reason: b.story.orders[i].cancelled})
+			continue
+		}
+		if why == nil {
+			why = newExcuses(b.World, b.done)
+		}
+		b.plan.Unserved = append(b.plan.Unserved, freight.Unserved{Order: id, Reason: why.unserved(int32(i))})
 	}
-	if len(w.trips) > 0 {
-		k.OnTime = float64(onTime) / float64(len(w.trips))
+}
+
+func (b *books) close() {
+	k := &b.plan.KPIs
+	share := func(part, whole, ifNone float64) float64 {
+		if whole == 0 {
+			return ifNone
+		}
+		return part / whole
 	}
-	if k.Worked > 0 {
-		k.LoadedTime = loaded.Minutes / k.Worked
+	k.OnTime = share(float64(b.onTime), float64(len(b.plan.Assignments)), 1)
+	k.LoadedTime, k.LoadedDistance = share(b.loaded.Minutes, k.Worked, 0), share(b.loaded.Km, k.DistanceKm, 0)
+	k.Unserved = float64(len(b.plan.Unserved))
+	if k.Unserved > 0 {
+		k.Cost.Unserved = k.Unserved * b.setup.UnservedCost()
 	}
-	if k.DistanceKm > 0 {
-		k.LoadedDistance = loaded.Km / k.DistanceKm
-	}
-	return k
+	k.Cost.Total = k.Cost.Lateness + k.Cost.Charters + k.Cost.Unserved
 }

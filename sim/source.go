@@ -37,10 +37,20 @@ type Days struct {
 	// KeepReleases keeps a history's own release times. Otherwise, as in the
 	// thesis, every order is known from midnight.
 	KeepReleases bool `json:"keep_releases,omitzero" toml:"keep_releases"`
+	// Disrupt draws disruptions for each day.
+	Disrupt Mishaps `json:"disrupt,omitzero" toml:"disrupt"`
 }
 
 // Open checks the description, reads any history, and returns the source.
 func (d Days) Open() (Source, error) {
+	source, err := d.open()
+	if err != nil || d.Disrupt == (Mishaps{}) {
+		return source, err
+	}
+	return disrupted{source, d.Disrupt}, d.Disrupt.Validate()
+}
+
+func (d Days) open() (Source, error) {
 	switch {
 	case len(d.History) == 0 && (d.Trucks != 0 || d.Orders != 0 || d.KeepReleases):
 		return nil, errors.New("trucks, orders and keep_releases apply only to a history")

@@ -46,7 +46,7 @@ func (Varied) Generate(seed uint64) (*freight.Day, error) {
 // than others. Orders come in bursts, are known a few hours ahead, may start at
 // once, and can be up to three times what the fleet can do.
 func factoryDay(rng *rand.Rand) *freight.Day {
-	between := func(low, high float64) float64 { return low + (high-low)*rng.Float64() }
+	between := func(low, high float64) float64 { return uniform(rng, low, high) }
 	spread := between(0.03, 0.25) // degrees
 	sites := make([]freight.Place, 5+rng.IntN(50))
 	for i := range sites {

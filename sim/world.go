@@ -14,39 +14,62 @@ import (
 // A World releases a day's orders, moves the trucks that the board sends off,
 // and reports what happens to them. It alone knows the future.
 type World struct {
-	setup    *freight.Setup
-	now      float64
-	speed    float64
-	wall     *clock.Wall
-	observed bool
+	setup   *freight.Setup
+	options Options
+	now     float64
+	wall    *clock.Wall
 
 	unreleased []*freight.Job // by release
 	events     clock.Queue[event]
-	trucks     []freight.State
+	trucks     []vehicle
 	trips      []trip
+	// story is nil on a day whose orders are simply released, taken and done.
+	story *story
 }
 
+// A vehicle is a truck as it really is, or will be when its trip ends.
+type vehicle struct {
+	freight.State
+	// trip is the position of the trip that it is on, or freight.Nobody.
+	trip   int32
+	broken bool
+	// stranded is true if it broke down on a trip, and so never comes home.
+	stranded bool
+}
+
+type eventKind uint8
+
+const (
+	truckReady eventKind = iota
+	tripStart
+	tripFinish
+	breakdown
+	cancellation
+	deadlineChange
+)
+
+// An event's subject is a truck, a trip, or a position in the list of its kind of disruption.
 type event struct {
-	what  market.Happening
-	truck int32
-	order int32
+	kind    eventKind
+	subject int32
 }
 
-// A trip is the record of one order done.
+// A trip is the record of one truck setting off for one order.
 type trip struct {
-	truck int32
-	job   *freight.Job
 	freight.Trip
+	job   *freight.Job
+	truck int32
+	// detail is nil unless the world has a story.
+	*detail
 }
 
 // NewWorld returns a day before its first event.
 func NewWorld(setup *freight.Setup, options Options) *World {
 	w := &World{
 		setup:      setup,
-		speed:      options.Speed,
-		observed:   options.Observer != nil,
+		options:    options,
 		unreleased: make([]*freight.Job, len(setup.Jobs)),
-		trucks:     slices.Clone(setup.Trucks),
+		trucks:     make([]vehicle, len(setup.Trucks)),
 		trips:      make([]trip, 0, len(setup.Jobs)),
 	}
 	for i := range setup.Jobs {
@@ -54,33 +77,37 @@ func NewWorld(setup *freight.Setup, options Options) *World {
 	}
 	slices.SortStableFunc(w.unreleased, func(a, b *freight.Job) int { return cmp.Compare(a.Release, b.Release) })
 	for i := range w.trucks {
-		w.events.Push(w.trucks[i].Free, event{what: market.Ready, truck: int32(i)})
+		w.trucks[i] = vehicle{State: setup.Trucks[i], trip: freight.Nobody}
+		w.events.Push(w.trucks[i].Free, event{truckReady, int32(i)})
+	}
+	if !setup.Rules.Basic || setup.Day.Disruptions != nil || options.Timelines {
+		w.beginStory()
 	}
 	return w
 }
 
 func (w *World) clone() *World {
 	c := *w
-	c.speed, c.wall, c.observed = 0, nil, false
+	c.options.Speed, c.options.Observer, c.wall = 0, nil, nil
 	c.events, c.trucks = w.events.Clone(), slices.Clone(w.trucks)
 	c.trips = append(make([]trip, 0, cap(w.trips)), w.trips...)
+	if w.story != nil {
+		c.story = w.story.clone()
+	}
 	return &c
 }
 
 // Next overwrites news with what happens next, and returns false when nothing
-// more will. With stay set, which an engine does while the board has another
-// call to make, the clock stands still.
-func (w *World) Next(ctx context.Context, stay bool, news *market.News) (bool, error) {
-	if !stay {
-		next := w.events.Next()
-		if len(w.unreleased) > 0 {
-			next = min(next, w.unreleased[0].Release)
-		}
-		if math.IsInf(next, 1) {
-			return false, nil
-		}
-		w.now = next
+// more will. The clock goes no further than wake, the board's next call.
+func (w *World) Next(ctx context.Context, wake float64, news *market.News) (bool, error) {
+	next := min(wake, w.events.Next())
+	if len(w.unreleased) > 0 {
+		next = min(next, w.unreleased[0].Release)
 	}
+	if math.IsInf(next, 1) {
+		return false, nil
+	}
+	w.now = next
 	if err := w.pace(ctx); err != nil {
 		return false, err
 	}
@@ -88,11 +115,13 @@ func (w *World) Next(ctx context.Context, stay bool, news *market.News) (bool, e
 	for released < len(w.unreleased) && w.unreleased[released].Release <= w.now {
 		released++
 	}
-	news.Now, news.Reports = w.now, news.Reports[:0]
+	news.Now, news.Reports, news.Withdrawals = w.now, news.Reports[:0], news.Withdrawals[:0]
 	news.Posts, w.unreleased = w.unreleased[:released:released], w.unreleased[released:]
 	for w.events.Next() <= w.now {
-		e := w.events.Pop()
-		news.Reports = append(news.Reports, market.Report{What: e.what, Truck: e.truck, Order: e.order, State: w.trucks[e.truck]})
+		w.happen(w.events.Pop(), news)
+	}
+	if w.story != nil {
+		w.revise(news)
 	}
 	return true, nil
 }
@@ -100,24 +129,63 @@ func (w *World) Next(ctx context.Context, stay bool, news *market.News) (bool, e
 // pace waits for the wall clock, if the run is held to one. That clock starts
 // with the first truck: nobody wants to watch the night go by.
 func (w *World) pace(ctx context.Context) error {
-	if w.speed <= 0 {
+	if w.options.Speed <= 0 {
 		return ctx.Err()
 	}
 	if w.wall == nil {
-		w.wall = clock.NewWall(w.events.Next(), w.speed)
+		first := slices.MinFunc(w.setup.Trucks, func(a, b freight.State) int { return cmp.Compare(a.Free, b.Free) })
+		w.wall = clock.NewWall(first.Free, w.options.Speed)
 	}
 	return w.wall.Wait(ctx, w.now)
 }
 
+func (w *World) happen(e event, news *market.News) {
+	switch e.kind {
+	case truckReady:
+		if v := &w.trucks[e.subject]; !v.broken {
+			tell(news, market.Ready, freight.Nobody, &v.State)
+		}
+	case tripStart, tripFinish:
+		t := &w.trips[e.subject]
+		v := &w.trucks[t.truck]
+		switch {
+		case v.trip != e.subject: // it was cut short
+		case e.kind == tripFinish:
+			v.trip = freight.Nobody
+			tell(news, market.Finished, t.job.Order, &v.State)
+			if w.story != nil {
+				w.finish(t)
+			}
+		case w.story != nil:
+			w.start(t, news)
+		default:
+			tell(news, market.Started, t.job.Order, &v.State)
+		}
+	default:
+		w.disrupt(e, news)
+	}
+}
+
+func tell(news *market.News, what market.Happening, order int32, state *freight.State) {
+	news.Reports = append(news.Reports, market.Report{})
+	r := &news.Reports[len(news.Reports)-1]
+	r.What, r.Truck, r.Order, r.State = what, state.Number, order, *state
+}
+
 // Execute sets a truck off.
 func (w *World) Execute(d *market.Dispatch) {
-	state := &w.trucks[d.Truck]
-	t := w.setup.Rules.Price(state, d.Job, d.Depart)
-	*state = state.After(d.Job, t.Finish)
-	w.trips = append(w.trips, trip{d.Truck, d.Job, t})
-	// A start that goes as the truck predicted is news only to an observer.
-	if w.observed {
-		w.events.Push(t.Start, event{market.Started, d.Truck, d.Job.Order})
+	v := &w.trucks[d.Truck]
+	v.trip = int32(len(w.trips))
+	w.trips = append(w.trips, trip{job: d.Job, truck: d.Truck})
+	t := &w.trips[v.trip]
+	if w.story != nil {
+		w.perform(t, v, d.Depart)
+	} else {
+		t.Trip = w.setup.Rules.Do(&v.State, d.Job, d.Depart, nil)
 	}
-	w.events.Push(t.Finish, event{market.Finished, d.Truck, d.Job.Order})
+	// Without a story the start goes as the truck predicted, and is news only to an observer.
+	if w.story != nil || w.options.Observer != nil {
+		w.events.Push(t.Start, event{tripStart, v.trip})
+	}
+	w.events.Push(t.Finish, event{tripFinish, v.trip})
 }

@@ -57,21 +57,35 @@ func (t *Truck) State() State {
 
 // Join returns the message with which the truck joins a board.
 func (t *Truck) Join() market.Join {
-	return market.Join{Truck: t.state.Number, Scope: t.policy.Scope(), State: t.nextFree()}
+	join := market.Join{Truck: t.state.Number, Scope: t.policy.Scope(), State: t.nextFree()}
+	if join.State.Priced() {
+		join.Scope.Urgent, join.Scope.Rivals = max(join.Scope.Urgent, charterUrgent), policy.All
+	}
+	return join
 }
 
-// View returns what the truck's policy sees of a call. It is valid until the next call.
+// View returns what the truck's policy sees of a call, or nil if the truck would
+// pass on all of it. It is valid until the next call.
 func (t *Truck) View(call *market.Call) *policy.View {
 	v := &t.view
 	v.Sight, v.Rules, v.Truck, v.Self = call.Sight, t.rules, t.state.Number, t.nextFree()
 	v.Seed = stream.Seed(t.state.Seed, stream.Choice, call.Round, uint64(t.state.Number))
+	if v.Self.Priced() {
+		if v.Jobs = worthHiring(v); len(v.Jobs) == 0 {
+			return nil
+		}
+	}
 	return v
 }
 
 // Bid answers a call, reusing the memory of bid's offers. It commits the truck
 // to nothing. The error is the policy's.
 func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
+	bid.Stamp, bid.Truck, bid.Offers = call.Stamp, t.state.Number, bid.Offers[:0]
 	view := t.View(call)
+	if view == nil {
+		return nil
+	}
 	t.values = slices.Grow(t.values[:0], len(view.Jobs))[:len(view.Jobs)]
 	clear(t.values)
 	if err := t.policy.Value(view, t.values); err != nil {
@@ -80,7 +94,6 @@ func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 	if err := policy.CheckFinite(t.values); err != nil {
 		return err
 	}
-	bid.Stamp, bid.Truck, bid.Offers = call.Stamp, t.state.Number, bid.Offers[:0]
 	for range min(int(call.Offers), len(view.Jobs)) {
 		best := policy.Best(view.Jobs, t.values)
 		bid.Offers = append(bid.Offers, market.Offer{Order: view.Jobs[best].Order, Value: t.values[best]})
@@ -91,15 +104,14 @@ func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 
 // Accept takes on an award, unless the truck holds something newer, and
 // acknowledges the schedule that it then holds.
-func (t *Truck) Accept(award *market.Award) market.Ack {
+func (t *Truck) Accept(award *market.Award, ack *market.Ack) {
 	if t.advance(award.Epoch, award.Version) {
 		t.state.Schedule = append(t.state.Schedule[:0], award.Schedule...)
 	}
-	outlook := t.nextFree()
+	ack.Stamp, ack.Truck, ack.Version, ack.Outlook = award.Stamp, t.state.Number, t.state.Version, t.nextFree()
 	for _, job := range t.state.Schedule {
-		outlook = t.predict(&outlook, job, award.Now)
+		t.rules.Do(&ack.Outlook, job, award.Now, nil)
 	}
-	return market.Ack{Stamp: award.Stamp, Truck: t.state.Number, Version: t.state.Version, Outlook: outlook}
 }
 
 // SetOff starts the truck on an order.
@@ -107,9 +119,9 @@ func (t *Truck) SetOff(dispatch *market.Dispatch) {
 	if !t.advance(dispatch.Epoch, dispatch.Version) {
 		return
 	}
-	t.state.Schedule = slices.DeleteFunc(t.state.Schedule, func(job *freight.Job) bool {
-		return job.Order == dispatch.Job.Order
-	})
+	if s := t.state.Schedule; len(s) > 0 && s[0].Order == dispatch.Job.Order {
+		t.state.Schedule = append(s[:0], s[1:]...)
+	}
 	t.state.Heading, t.state.Depart = dispatch.Job, dispatch.Depart
 }
 
@@ -118,14 +130,11 @@ func (t *Truck) Hear(report *market.Report) { t.state.Position, t.state.Heading 
 
 // nextFree returns where and when the truck expects to be free.
 func (t *Truck) nextFree() freight.State {
-	if t.state.Heading == nil {
-		return t.state.Position
+	state := t.state.Position
+	if t.state.Heading != nil {
+		t.rules.Do(&state, t.state.Heading, t.state.Depart, nil)
 	}
-	return t.predict(&t.state.Position, t.state.Heading, t.state.Depart)
-}
-
-func (t *Truck) predict(from *freight.State, job *freight.Job, now float64) freight.State {
-	return from.After(job, t.rules.Price(from, job, now).Finish)
+	return state
 }
 
 // advance moves the truck to an epoch and version, and reports whether they are

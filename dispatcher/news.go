@@ -1,0 +1,129 @@
+package dispatcher
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
+)
+
+// Hear takes in an instant's news. If the board is settled, it then calls the
+// first free truck. It calls one at a time, because an order may take no time,
+// and its truck is then first again.
+func (b *Board) Hear(news *market.News, out *market.Outbox) {
+	b.ledger.Now = max(b.ledger.Now, news.Now)
+	for i := range news.Reports {
+		b.report(&news.Reports[i], out)
+	}
+	for _, order := range news.Withdrawals {
+		if int(order) < len(b.ledger.Orders) && b.takeBack(order, out) {
+			b.observe(&market.Withdrawal{Order: order})
+		}
+	}
+	if len(news.Posts) > 0 {
+		b.post(news.Posts, out)
+	}
+	if len(b.passed) > 0 {
+		b.recall(len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0)
+	}
+	if b.Settled() {
+		b.callFirstFree(out)
+	}
+}
+
+// takeBack removes an order from the board or from its schedule, and reports
+// whether it could: an order that a truck has set off for is the world's to stop.
+func (b *Board) takeBack(order int32, out *market.Outbox) bool {
+	switch entry := &b.ledger.Orders[order]; entry.Status {
+	case Open:
+		b.index.removeOrder(entry.Job)
+	case Awarded:
+		a := &b.ledger.Trucks[entry.Owner]
+		a.Schedule = slices.DeleteFunc(a.Schedule, func(o int32) bool { return o == order })
+		b.owe(&a.OwesAck, true)
+		b.award(entry.Owner, out)
+	default:
+		return false
+	}
+	b.ledger.Orders[order].Status = Unknown
+	return true
+}
+
+// post opens orders that are new to the board, or newer than it has them.
+func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
+	last := int32(0)
+	for _, job := range jobs {
+		last = max(last, job.Order)
+	}
+	if short := int(last) + 1 - len(b.ledger.Orders); short > 0 {
+		b.ledger.Orders = append(b.ledger.Orders, make([]Entry, short)...)
+	}
+	// In nearly the right order, a batch lands at the lists' cheap end. Packed
+	// into integers it sorts several times as fast as through a comparison.
+	fresh := make([]uint64, 0, len(jobs))
+	for _, job := range jobs {
+		entry := &b.ledger.Orders[job.Order]
+		if entry.Job != nil && (job.Revision <= entry.Job.Revision || entry.Status >= Fixed) {
+			continue
+		}
+		b.takeBack(job.Order, out)
+		*entry = Entry{Job: job}
+		fresh = append(fresh, uint64(math.Float32bits(float32(max(job.Deadline, 0))))<<32|uint64(job.Order))
+		b.observe(job)
+	}
+	slices.Sort(fresh)
+	b.index.reserve(len(fresh))
+	for _, packed := range fresh {
+		b.open(int32(packed))
+	}
+}
+
+// open puts an order on the board, and wakes the spent trucks that may do it.
+func (b *Board) open(order int32) {
+	entry := &b.ledger.Orders[order]
+	if entry.Status == Open {
+		return // two revisions came in one batch
+	}
+	entry.Status = Open
+	b.index.addOrder(entry.Job)
+	if len(b.spent) == 0 {
+		return
+	}
+	b.spent = slices.DeleteFunc(b.spent, func(truck int32) bool {
+		a := &b.ledger.Trucks[truck]
+		a.Spent = !b.allows(a, entry.Job)
+		b.refile(truck)
+		return !a.Spent
+	})
+}
+
+func (b *Board) report(r *market.Report, out *market.Outbox) {
+	a := &b.ledger.Trucks[r.Truck]
+	if r.Order != freight.Nobody {
+		entry := &b.ledger.Orders[r.Order]
+		if entry.Status != Fixed || entry.Owner != r.Truck {
+			return // a repeat
+		}
+		switch r.What {
+		case market.Finished:
+			entry.Status = Done
+		case market.Stopped, market.BrokeDown:
+			entry.Status = Unknown // until the world posts what is left of it
+		}
+	}
+	b.observe(r)
+	out.Reports = append(out.Reports, *r)
+	if len(a.Schedule) == 0 {
+		b.expect(r.Truck, &r.State)
+	}
+	switch r.What {
+	case market.Started:
+	case market.BrokeDown:
+		a.Broken, a.Standing = true, false
+		b.dispossess(r.Truck, out)
+	default:
+		a.Standing = !a.Broken
+		b.dispatch(r.Truck, out)
+	}
+}

@@ -1,0 +1,262 @@
+package freight
+
+import (
+	"math"
+	"sort"
+)
+
+const minutesPerDay = 1440
+
+// The EU's limits on driving time, in minutes.
+const (
+	MaxStint      = 270
+	MaxDriving    = 540
+	FullBreak     = 45
+	FirstOfSplit  = 15
+	SecondOfSplit = 30
+)
+
+// An Actual is how a trip really goes. It is the world's, never a truck's.
+type Actual struct {
+	// Empty, Loaded and Handling multiply the expected times.
+	Empty, Loaded, Handling float64
+	// NotBefore is when the container is really ready.
+	NotBefore float64
+	Delays    []TerminalDelay
+	// Segments gets what the truck does, step by step.
+	Segments []Segment
+}
+
+// AsExpected returns an Actual in which nothing goes wrong, for its segments.
+func AsExpected() Actual { return Actual{Empty: 1, Loaded: 1, Handling: 1} }
+
+// A walk takes a truck through a trip under all the rules, one step at a time.
+// Its state's Free is the clock. Where there is no way, that becomes infinite,
+// and every further step is skipped.
+type walk struct {
+	rules  *Rules
+	actual *Actual
+	State
+	km float64
+}
+
+func (w *walk) lost() bool { return math.IsInf(w.Free, 1) }
+
+func (w *walk) do(job *Job) Trip {
+	trip, ready := Trip{Depart: w.Free}, job.Earliest
+	if w.actual != nil {
+		ready = max(ready, w.actual.NotBefore)
+	}
+	w.reach(&job.Origin, job.Origin.Craning)
+	trip.Empty = Leg{w.Free - trip.Depart, w.km}
+	w.enter(ready)
+	trip.Start, trip.Measured = w.Free, w.Free
+	w.spend(Loading, job.OriginHandling)
+
+	w.drive(&job.Destination, DrivingLoaded)
+	w.enter(0)
+	if job.AtDestination {
+		trip.Measured = w.Free
+	}
+	w.spend(Unloading, job.Handling)
+	if job.Destination.LiveLoading {
+		w.drive(job.End(), DrivingBack)
+		w.enter(0)
+	}
+	w.Chassis = job.Destination.Craning
+	trip.Finish, trip.Lateness = w.Free, job.Lateness(trip.Measured)
+	if trip.Measured > job.Cutoff && !w.lost() {
+		trip.Refusal = PastCutoff
+	}
+	return trip
+}
+
+// overruns returns the limits that a walk that has come home has broken.
+func (w *walk) overruns() (refusal Refusal) {
+	if w.lost() {
+		return Unreachable
+	}
+	if w.Driven > MaxDriving {
+		refusal |= PastDrivingLimit
+	}
+	if w.Free > w.ShiftEnd {
+		refusal |= PastShiftEnd
+	}
+	return refusal
+}
+
+// reach drives empty to goal, by the terminal that is expected to be quickest if
+// a chassis must be collected or left.
+func (w *walk) reach(goal *Stop, chassis bool) {
+	if chassis == w.Chassis || w.lost() {
+		w.drive(goal, DrivingEmpty)
+		return
+	}
+	var via *Stop
+	best := NoRoad()
+	for i := range w.rules.Terminals {
+		terminal := &w.rules.Terminals[i]
+		if !MayVisit(w.Type, terminal.Zone) {
+			continue
+		}
+		trial := walk{rules: w.rules, State: w.State}
+		trial.goBy(terminal, goal)
+		if way := (Leg{trial.Free, trial.km}); way.beats(best) && !trial.lost() {
+			via, best = terminal, way
+		}
+	}
+	if via == nil {
+		w.Free, w.km = math.Inf(1), math.Inf(1)
+		return
+	}
+	w.goBy(via, goal)
+}
+
+func (w *walk) goBy(terminal, goal *Stop) {
+	w.drive(terminal, DrivingEmpty)
+	w.enter(0)
+	w.spend(ChangingChassis, ChassisMinutes)
+	w.Chassis = !w.Chassis
+	w.drive(goal, DrivingEmpty)
+}
+
+// drive goes straight to a stop, through changes of speed and with any breaks that fall due.
+func (w *walk) drive(to *Stop, activity Activity) {
+	from, leg := w.At, w.rules.Drive(w.At, to)
+	w.At, w.km = to, w.km+leg.Km
+	if math.IsInf(leg.Minutes, 1) || w.lost() {
+		w.Free = math.Inf(1)
+		return
+	}
+	if w.actual != nil && activity == DrivingEmpty {
+		leg.Minutes *= w.actual.Empty
+	} else if w.actual != nil {
+		leg.Minutes *= w.actual.Loaded
+	}
+	if leg.Minutes == 0 && leg.Km > 0 {
+		w.record(activity, 0, from.position(), to.position(), leg.Km)
+	}
+	here := from.position()
+	for left := leg.Minutes; left > 0; {
+		if w.SinceBreak >= MaxStint {
+			w.record(Resting, w.breakOwed(), here, here, 0)
+			w.rest(w.breakOwed())
+		}
+		factor, change := w.rules.speedAt(w.Free)
+		minutes, covered := left/factor, left
+		limit := change - w.Free
+		if w.rules.EUHours {
+			limit = min(limit, MaxStint-w.SinceBreak)
+		}
+		// The margin keeps rounding from leaving a sliver of the leg for after a break.
+		if minutes > limit+1e-9 {
+			minutes, covered = limit, limit*factor
+		}
+		left -= covered
+		if w.actual != nil {
+			there := from.position().towards(to.position(), 1-left/leg.Minutes)
+			w.record(activity, minutes, here, there, leg.Km*covered/leg.Minutes)
+			here = there
+		}
+		w.Free += minutes
+		if w.rules.EUHours {
+			w.Driven, w.SinceBreak = w.Driven+minutes, w.SinceBreak+minutes
+			if w.SinceBreak > MaxStint-1e-9 {
+				w.SinceBreak = MaxStint
+			}
+		}
+	}
+}
+
+// speedAt returns the speed factor at a time, and when it next changes. Since a
+// truck changes speed as the clock passes that time, wherever it is, one that
+// leaves later never overtakes it.
+func (r *Rules) speedAt(now float64) (factor, until float64) {
+	n := len(r.Speeds)
+	if n == 0 {
+		return 1, math.Inf(1)
+	}
+	now += 1e-7 // a clock that rounding has left just short of a change counts as past it
+	midnight := minutesPerDay * math.Floor(now/minutesPerDay)
+	next := sort.Search(n, func(i int) bool { return midnight+r.Speeds[i].From > now })
+	if next == n {
+		return r.Speeds[n-1].Factor, midnight + minutesPerDay + r.Speeds[0].From
+	}
+	return r.Speeds[(next+n-1)%n].Factor, midnight + r.Speeds[next].From
+}
+
+// enter waits, where the truck has just arrived, for any delay there, for the
+// time ready, and for the place to open.
+func (w *walk) enter(ready float64) {
+	if w.lost() {
+		return
+	}
+	if w.actual != nil {
+		held := 0.0
+		for _, d := range w.actual.Delays {
+			if w.rules.Terminals[d.Terminal-1].Point == w.At.Point && d.From <= w.Free && w.Free < d.Until {
+				held += d.Minutes
+			}
+		}
+		w.spend(Held, held)
+	}
+	if until := w.At.nextOpen(max(w.Free, ready)); until > w.Free {
+		w.record(Waiting, until-w.Free, w.At.position(), w.At.position(), 0)
+		w.rest(until - w.Free)
+		w.Free = until
+	}
+}
+
+// nextOpen returns the first moment from now at which the stop is open.
+func (s *Stop) nextOpen(now float64) float64 {
+	if s.Opens == s.Closes {
+		return now
+	}
+	opens, hours := float64(s.Opens), float64(s.Closes)-float64(s.Opens)
+	if hours < 0 {
+		hours += minutesPerDay
+	}
+	opened := opens + minutesPerDay*math.Floor((now-opens)/minutesPerDay)
+	if now <= opened+hours {
+		return now
+	}
+	return opened + minutesPerDay
+}
+
+// spend passes time that is neither driving nor rest.
+func (w *walk) spend(activity Activity, minutes float64) {
+	if w.actual != nil && minutes > 0 && !w.lost() {
+		if activity == Loading || activity == Unloading {
+			minutes *= w.actual.Handling
+		}
+		w.record(activity, minutes, w.At.position(), w.At.position(), 0)
+	}
+	w.Free += minutes
+}
+
+func (w *walk) breakOwed() float64 {
+	if w.SplitBreak {
+		return SecondOfSplit
+	}
+	return FullBreak
+}
+
+// rest passes time that counts towards the driver's break.
+func (w *walk) rest(minutes float64) {
+	w.Free += minutes
+	switch {
+	case minutes >= w.breakOwed():
+		w.SinceBreak, w.SplitBreak = 0, false
+	case minutes >= FirstOfSplit && w.SinceBreak > 0:
+		w.SplitBreak = true
+	}
+}
+
+// record notes a step that is about to be taken, if anyone is listening.
+func (w *walk) record(activity Activity, minutes float64, from, to Position, km float64) {
+	if w.actual != nil {
+		w.actual.Segments = append(w.actual.Segments, Segment{
+			Activity: activity, Begin: w.Free, End: w.Free + minutes, From: from, To: to, Km: km, before: w.State,
+		})
+	}
+}
