@@ -82,6 +82,9 @@ func (j *Job) End() *Stop {
 	}
 }
 
+// Driving returns the minutes of the haul that are spent at the wheel.
+func (j *Job) Driving() float64 { return j.Haul.Minutes - j.Handling - j.OriginHandling }
+
 // Amended returns the job's next revision, for the caller to change before sharing it.
 func (j *Job) Amended() *Job {
 	job, terms := *j, *j.OrderTerms

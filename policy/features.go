@@ -35,6 +35,11 @@ const (
 	fSpareTrucks
 	fOnward
 	fFeeder
+	fPriority
+	fCutoff
+	fShiftLeft
+	fDrivingLeft
+	fDrive
 	fPortTruck // the first of those that are the same for every order
 	fTerminalTruck
 	fOverdue
@@ -45,6 +50,7 @@ const (
 	fNextPortRival
 	fRivalsBusy
 	fLeastIdle
+	fRisingCost
 	marketWidth
 )
 
@@ -56,9 +62,10 @@ var marketNames = [marketWidth]string{
 	fAfterLastDeadline: "after_last_deadline", fRivalArrival: "rival_arrival", fRivalSlack: "rival_slack",
 	fRivalsOnTime: "rivals_on_time", fRivalIdle: "rival_idle", fRivalApproach: "rival_approach",
 	fSpareTrucks: "spare_trucks", fOnward: "onward", fFeeder: "feeder",
+	fPriority: "priority", fCutoff: "cutoff", fShiftLeft: "shift_left", fDrivingLeft: "driving_left", fDrive: "drive",
 	fPortTruck: "port_truck", fTerminalTruck: "terminal_truck", fOverdue: "overdue", fDueSoon: "due_soon",
 	fWorkload: "workload", fHorizon: "horizon", fNextRival: "next_rival", fNextPortRival: "next_port_rival",
-	fRivalsBusy: "rivals_busy", fLeastIdle: "least_idle",
+	fRivalsBusy: "rivals_busy", fLeastIdle: "least_idle", fRisingCost: "rising_cost",
 }
 
 // marketScope is what the market features need to be told.
@@ -114,6 +121,7 @@ func encodeMarket(v *View, rows nn.Matrix) {
 		f[fPortOrder] = flag(job.Type == freight.PortZone)
 		f[fEndsWithChassis] = flag(job.Destination.Craning)
 		f[fAfterLastDeadline] = squash(trip.Finish-v.Backlog.LastDeadline, 150)
+		encodeLimits(v, job, trip, f)
 		encodeRivals(v, i, trip, f)
 		encodeNeighbours(v, job, trip, f)
 	}
@@ -139,6 +147,27 @@ func encodeFleet(v *View, f *[marketWidth]float32) {
 	f[fNextRival] = squash(next, 20)
 	f[fNextPortRival] = squash(nextPort, 40)
 	f[fRivalsBusy] = squash(busy-60, 60)
+	if doubles := v.Rules.LatenessDoubles; doubles > 0 {
+		f[fRisingCost] = squash(60/doubles, 1)
+	}
+}
+
+// encodeLimits says how much the order matters, and how near it comes to the
+// day's hard limits. Each feature is 0 where its rule is absent.
+func encodeLimits(v *View, job *freight.Job, trip *freight.Trip, f *[marketWidth]float32) {
+	clear(f[fPriority : fDrive+1])
+	if v.Rules.Basic {
+		return
+	}
+	nearness := func(margin, scale float64) float32 { return float32(2 * scale / (scale + max(margin, 0))) }
+	f[fPriority] = squash(job.Priority-1/job.Priority, 3)
+	f[fCutoff] = nearness(job.Cutoff-trip.Measured, 60)
+	f[fShiftLeft] = nearness(v.Self.ShiftEnd-trip.Finish, 120)
+	if v.Rules.EUHours {
+		drive := trip.Empty.Minutes + job.Driving()
+		f[fDrivingLeft] = nearness(freight.MaxDriving-v.Self.Driven-drive, 120)
+		f[fDrive] = squash(drive-60, 90)
+	}
 }
 
 // encodeRivals says how the order at position i would fare if this truck left it to the others.
@@ -152,7 +181,7 @@ func encodeRivals(v *View, i int, trip *freight.Trip, f *[marketWidth]float32) {
 		if free > job.Deadline && free >= arrival {
 			break // the rest are free later still
 		}
-		if !freight.MayVisit(rival.Type, job.Type) {
+		if !freight.MayVisit(rival.Type, job.Type) || !v.Rules.Basic && unfit(v, &rival.State, job) {
 			continue
 		}
 		if free <= job.Deadline {
@@ -173,11 +202,18 @@ func encodeRivals(v *View, i int, trip *freight.Trip, f *[marketWidth]float32) {
 	f[fSpareTrucks] = squash(float64(freeInTime-i), 6)
 }
 
+// unfit reports whether a rival plainly cannot do a job, without pricing it.
+func unfit(v *View, rival *freight.State, job *freight.Job) bool {
+	return job.Bars(rival.TruckTerms) != freight.Allowed || rival.Priced() ||
+		max(rival.Free, v.Now, job.Earliest)+job.Haul.Minutes > rival.ShiftEnd ||
+		rival.Driven+job.Driving() > freight.MaxDriving && v.Rules.EUHours
+}
+
 // encodeNeighbours says how well the order chains to others, before and after it.
 func encodeNeighbours(v *View, job *freight.Job, trip *freight.Trip, f *[marketWidth]float32) {
-	originRemote := v.Rules.ToTerminal(&job.Origin).Minutes
+	originRemote := min(v.Rules.ToTerminal(&job.Origin).Minutes, never)
 	f[fOriginRemote] = squash(originRemote, 40)
-	f[fEndRemote] = squash(v.Rules.ToTerminal(job.End()).Minutes, 40)
+	f[fEndRemote] = squash(min(v.Rules.ToTerminal(job.End()).Minutes, never), 40)
 
 	// Orders that are due by then would be late anyway, so only the next few are tried.
 	after := v.Self.After(job, trip.Finish)

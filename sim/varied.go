@@ -10,8 +10,8 @@ import (
 	"github.com/dray-fleet/dray/internal/stream"
 )
 
-// Varied is a [Source] of days that differ in size, load, fleet mix, geography
-// and notice, for training a policy that holds up on days unlike the thesis's.
+// Varied is a [Source] of days that differ in size, load, fleet mix, geography,
+// notice and rules, for training a policy that holds up on days unlike the thesis's.
 type Varied struct{}
 
 // Generate implements [Source].
@@ -39,7 +39,46 @@ func (Varied) Generate(seed uint64) (*freight.Day, error) {
 	} else {
 		day.Orders = slices.DeleteFunc(day.Orders, func(freight.Order) bool { return rng.Float64() < share })
 	}
+	if rng.Float64() < 0.4 {
+		addRules(day, rng)
+	}
 	return day, nil
+}
+
+// addRules gives a day some of the rules that a haulier's has, and fewer orders to match.
+func addRules(day *freight.Day, rng *rand.Rand) {
+	sometimes := func(high float64) float64 { return max(0, uniform(rng, -high/2, high)) }
+	if rng.Float64() < 0.8 {
+		day.Rules.LatenessDoubles = 60
+	}
+	if rng.Float64() < 0.7 {
+		day.Rules.Hours = freight.EUHours
+		share := uniform(rng, 0.1, 0.4)
+		day.Orders = slices.DeleteFunc(day.Orders, func(freight.Order) bool { return rng.Float64() < share })
+	}
+	shifts, skilled, urgent, hard := rng.IntN(2) == 0, sometimes(0.2), sometimes(0.4), sometimes(0.3)
+	for i := range day.Trucks {
+		t := &day.Trucks[i]
+		if shifts && i < len(day.Trucks)-1 {
+			t.Start = uniform(rng, 240, 600)
+			t.End = new(t.Start + uniform(rng, 660, 900))
+		}
+		if rng.IntN(2) == 0 {
+			t.Skills = []string{"reefer"}
+		}
+	}
+	for i := range day.Orders {
+		o := &day.Orders[i]
+		if rng.Float64() < skilled {
+			o.Skills = []string{"reefer"}
+		}
+		if rng.Float64() < urgent {
+			o.Priority = new([]float64{0.3, 2, 3, 5, 10}[rng.IntN(5)])
+		}
+		if rng.Float64() < hard {
+			o.Cutoff = new(o.Deadline + sometimes(120))
+		}
+	}
 }
 
 // factoryDay is a day of shuttling between a few dozen sites, some far busier
