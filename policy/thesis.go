@@ -112,6 +112,6 @@ func (f *frame) encodeTruck(truck *freight.State, row *[truckWidth]float32) {
 	clear(row[:4])
 	row[typeColumn(truck.Type)] = 1
 	row[4], row[5] = flag(truck.Chassis), f.minutes(max(0, truck.Free-f.now))
-	row[6], row[7] = f.place(&truck.At)
+	row[6], row[7] = f.place(truck.At)
 	row[8] = 1
 }

@@ -17,7 +17,7 @@ type Evaluation struct {
 	// Ratio is the mean lateness over earliest-deadline's, or 0 if that is never late.
 	Ratio float64 `json:"ratio"`
 	// Score decides which weights are best: the lower the better. It is the mean
-	// of each day's lateness in that day's own unit, so no one day dominates it.
+	// of each day's cost in that day's own unit, so no one day dominates it.
 	Score float64 `json:"score"`
 }
 
@@ -60,7 +60,7 @@ func (e *examiner) evaluate(ctx context.Context, p policy.Policy, threads int) (
 	}
 	result, n, baseline := Evaluation{KPIs: freight.MeanKPIs(kpis)}, float64(len(kpis)), 0.0
 	for i, day := range e.days {
-		result.Score += kpis[i].Lateness / day.scale / n
+		result.Score += dayCost(day.setup, &kpis[i]) / day.scale / n
 		baseline += day.baseline.Lateness / n
 	}
 	if baseline > 0 {

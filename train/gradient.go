@@ -52,7 +52,7 @@ func drawDay(ctx context.Context, source sim.Source, seed uint64) (scaledDay, er
 	if err != nil {
 		return scaledDay{}, err
 	}
-	return scaledDay{setup, plan.KPIs, plan.KPIs.Lateness/4 + 5*float64(len(setup.Jobs)+1)}, nil
+	return scaledDay{setup, plan.KPIs, dayCost(setup, &plan.KPIs)/4 + 5*float64(len(setup.Jobs)+1)}, nil
 }
 
 // A play is one episode, kept until its gradient has been taken.
@@ -156,7 +156,7 @@ func (l *actorCritic) play(ctx context.Context, p *play, day *scaledDay, rng *ra
 		run.Take(st.choice)
 	}
 	if len(p.steps) > 0 {
-		p.steps[len(p.steps)-1].cost += p.tally.lateness
+		p.steps[len(p.steps)-1].cost += dayCost(day.setup, &run.World().Plan().KPIs)
 	}
 	states.Rows = len(p.steps)
 	l.criticise(p, states, day.scale)

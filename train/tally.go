@@ -17,7 +17,7 @@ type tally struct {
 	trucks []freight.State
 	// remote is how many minutes from a terminal each truck will be.
 	remote []float64
-	// lateness is that of the orders taken.
+	// lateness is the cost of the orders taken, in plain minutes of lateness.
 	lateness float64
 }
 
@@ -39,23 +39,45 @@ func (t *tally) reset(setup *freight.Setup) {
 // take records that the viewing truck takes the order at position i.
 func (t *tally) take(view *policy.View, i int) freight.Trip {
 	job, trip := view.Jobs[i], view.Trip(i)
-	at := slices.Index(t.left, job)
-	t.left = slices.Delete(t.left, at, at+1)
+	// An order that a disruption gave back has left the list already.
+	if at := slices.IndexFunc(t.left, func(left *freight.Job) bool { return left.Order == job.Order }); at >= 0 {
+		t.left = slices.Delete(t.left, at, at+1)
+	}
 	t.trucks[view.Truck] = view.Self.After(job, trip.Finish)
-	t.remote[view.Truck] = t.setup.Rules.ToTerminal(job.End()).Minutes
-	t.lateness += trip.Lateness
+	t.remote[view.Truck] = min(t.setup.Rules.ToTerminal(job.End()).Minutes, 600)
+	t.lateness += view.Rules.Cost(&view.Self, job, &trip) / view.Rules.LateMinute
 	return trip
 }
 
 // accrued is the lateness that is certain by now: that of the orders taken, and
 // how overdue the rest already are. Its rises add up to the day's lateness.
 func (t *tally) accrued(now float64) float64 {
-	sum := t.lateness
+	sum, rules := t.lateness, t.setup.Rules
 	for _, job := range t.left {
 		if job.Deadline >= now {
 			break
 		}
-		sum += now - job.Deadline
+		switch cost := rules.LatenessCost(job, now-job.Deadline) / rules.LateMinute; {
+		case rules.Basic:
+			sum += cost
+		case now > job.Cutoff:
+			sum += unservedMinutes
+		default:
+			sum += min(cost, unservedMinutes) // it may never be done
+		}
 	}
 	return sum
+}
+
+// unservedMinutes is what learners are charged for an unserved order. The plan's
+// own charge is so large that nothing else would be learned beside it.
+const unservedMinutes = 2000
+
+// dayCost returns what learners minimise: on a basic day, its lateness.
+func dayCost(setup *freight.Setup, k *freight.KPIs) float64 {
+	cost := (k.Cost.Lateness + k.Cost.Charters) / setup.Rules.LateMinute
+	if !setup.Rules.Basic {
+		cost += unservedMinutes * k.Unserved
+	}
+	return cost
 }
