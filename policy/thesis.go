@@ -76,9 +76,9 @@ func (f *frame) encodeOrders(rows nn.Matrix, choices int) {
 	unbarred := v.Self
 	unbarred.Type = freight.PortZone
 	for i, job := range v.Others[:rows.Rows-choices] {
-		var trip freight.Trip
-		if v.Rules.Refuses(unbarred.Type, job) == freight.Allowed {
-			trip = v.Rules.Price(&unbarred, job, v.Now)
+		trip := v.Rules.Price(&unbarred, job, v.Now)
+		if math.IsInf(trip.Finish, 1) {
+			trip = freight.Trip{}
 		}
 		f.encodeOrder(job, &trip, (*[orderWidth]float32)(rows.Row(choices+i)))
 	}

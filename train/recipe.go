@@ -97,10 +97,10 @@ func common() Settings {
 		EpsilonEnd:   0.1,
 		EpsilonDecay: 5000,
 
-		Lambda:    0.99,
-		Siblings:  2,
-		BatchDays: 4,
-		Entropy:   0.003,
+		Lambda:    1,
+		Siblings:  4,
+		BatchDays: 2,
+		Entropy:   0.005,
 		EmptyCost: 0.05,
 	}
 }
