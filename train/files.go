@@ -106,43 +106,63 @@ func (t *Trainer) Checkpoint() ([]byte, error) {
 	return t.q.MarshalWith(map[string]string{"checkpoint": checkpointVersion, "standing": string(standing)}, vectors...)
 }
 
+// A checkpoint is a decoded checkpoint file.
+type checkpoint struct {
+	file     *nn.File
+	q        *policy.Q
+	settings Settings
+	standing standing
+}
+
+func readCheckpoint(data []byte) (c checkpoint, err error) {
+	if c.q, err = policy.Decode(data); err != nil {
+		return c, err
+	}
+	if c.file, err = nn.Decode(data); err != nil {
+		return c, err
+	}
+	if version := c.file.Metadata["checkpoint"]; version != checkpointVersion {
+		return c, fmt.Errorf("its checkpoint version is %.20q, and this dray reads version %s", version, checkpointVersion)
+	}
+	if err := json.Unmarshal([]byte(c.q.Settings), &c.settings); err != nil {
+		return c, fmt.Errorf("its settings cannot be read: %w", err)
+	}
+	s := &c.standing
+	if err := json.Unmarshal([]byte(c.file.Metadata["standing"]), s); err != nil {
+		return c, fmt.Errorf("its progress cannot be read: %w", err)
+	}
+	if s.Episode < 0 || s.Best < 0 || s.Best >= max(len(s.Curve), 1) {
+		return c, errors.New("its progress is damaged")
+	}
+	return c, nil
+}
+
+// Progress returns how many episodes a checkpoint's run has played, and how many it is to play.
+func Progress(checkpoint []byte) (played, planned int, err error) {
+	c, err := readCheckpoint(checkpoint)
+	return c.standing.Episode, c.settings.Episodes, err
+}
+
 // Resume returns the run that a checkpoint was taken of. On the same kernel path
 // it ends with the very weights that the run would have reached unbroken.
 func Resume(checkpoint []byte) (*Trainer, error) {
-	q, err := policy.Decode(checkpoint)
+	c, err := readCheckpoint(checkpoint)
 	if err != nil {
 		return nil, err
 	}
-	file, err := nn.Decode(checkpoint)
+	t, err := New(c.settings, c.q)
 	if err != nil {
 		return nil, err
 	}
-	if version := file.Metadata["checkpoint"]; version != checkpointVersion {
-		return nil, fmt.Errorf("its checkpoint version is %.20q, and this dray reads version %s", version, checkpointVersion)
-	}
-	var settings Settings
-	if err := json.Unmarshal([]byte(q.Settings), &settings); err != nil {
-		return nil, fmt.Errorf("its settings cannot be read: %w", err)
-	}
-	t, err := New(settings, q)
-	if err != nil {
-		return nil, err
-	}
-	s := &t.standing
-	if err := json.Unmarshal([]byte(file.Metadata["standing"]), s); err != nil {
-		return nil, fmt.Errorf("its progress cannot be read: %w", err)
-	}
-	if s.Episode < 0 || s.Best < 0 || s.Best >= max(len(s.Curve), 1) {
-		return nil, errors.New("its progress is damaged")
-	}
+	t.standing = c.standing
 	if l, ok := t.learner.(*dqn); ok {
-		log, err := file.Vector(replayLog)
+		log, err := c.file.Vector(replayLog)
 		if err != nil {
 			return nil, err
 		}
-		if err := l.refill(context.Background(), log, s.Episode); err != nil {
+		if err := l.refill(context.Background(), log, c.standing.Episode); err != nil {
 			return nil, err
 		}
 	}
-	return t, file.Restore(t.memory()...)
+	return t, c.file.Restore(t.memory()...)
 }

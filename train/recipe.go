@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/dray-fleet/dray/internal/qnet"
@@ -64,10 +65,23 @@ func Recipe(recipe, model string) (Settings, error) {
 	case ActorCritic:
 		s.LearningRate = 0.001
 	case Improved:
+		s.improve()
 	default:
 		return Settings{}, oneOf("recipe", recipe, Recipes()...)
 	}
 	return s, nil
+}
+
+// improve keeps a thesis network's architecture, but makes it small and shows
+// it a shortlist, in order of urgency, with the market features.
+func (s *Settings) improve() {
+	d := &s.Design
+	d.Features, d.Shuffle, d.Width = policy.BothFeatures, false, 32
+	d.OrderSlots, d.Near, d.TruckSlots = 16, 4, 5
+	s.Episodes, s.EvaluateEvery, s.EvaluationDays, s.LearningRate = 4000, 500, 32, 0.003
+	if d.Model == qnet.Attention {
+		d.FeedForward = 32
+	}
 }
 
 // units bring a typical order's features to about 1.
@@ -106,10 +120,8 @@ func common() Settings {
 }
 
 func oneOf(name, value string, words ...string) error {
-	for _, word := range words {
-		if word == value {
-			return nil
-		}
+	if slices.Contains(words, value) {
+		return nil
 	}
 	return fmt.Errorf("%s is %.64q; it must be one of %s", name, value, strings.Join(words, ", "))
 }

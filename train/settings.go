@@ -81,6 +81,8 @@ type Settings struct {
 	EmptyCost float64 `json:"empty_cost" toml:"empty_cost"`
 }
 
+const maxThreads = 4096
+
 var (
 	optimisers = map[string]func(size int) nn.Optimiser{
 		"adam":    nn.NewAdam,
@@ -90,11 +92,18 @@ var (
 	losses = map[string]nn.Loss{"mse": nn.MSE, "smooth-l1": nn.SmoothL1}
 )
 
+// Read changes the settings that a TOML document names.
+func (s *Settings) Read(document string) error {
+	err := toml.NewDecoder(strings.NewReader(document)).DisallowUnknownFields().Decode(s)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		return fmt.Errorf("there is no setting %s", strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	return err
+}
+
 // Set changes one setting. The key is as in a TOML file, such as "gamma" or "design.width".
 func (s *Settings) Set(key, value string) error {
-	decode := func(value string) error {
-		return toml.NewDecoder(strings.NewReader(key + " = " + value)).DisallowUnknownFields().Decode(s)
-	}
+	decode := func(value string) error { return s.Read(key + " = " + value) }
 	// Words need no quotes on a command line.
 	if err := decode(value); err != nil && decode(strconv.Quote(value)) != nil {
 		return fmt.Errorf("setting %s to %s: %w", key, value, err)
@@ -122,7 +131,7 @@ func (s *Settings) Validate() error {
 		within("epsilon_end", s.EpsilonEnd, 0, 1),
 		within("epsilon_decay", s.EpsilonDecay, 1, 1e12),
 		within("episodes", s.Episodes, 1, 1_000_000_000),
-		within("threads", s.Threads, 1, 4096),
+		within("threads", s.Threads, 1, maxThreads),
 		within("evaluate_every", s.EvaluateEvery, 1, 1_000_000_000),
 		within("evaluation_days", s.EvaluationDays, 1, 100_000),
 		within("learning_rate", s.LearningRate, 0, 1e6),

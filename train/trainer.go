@@ -211,6 +211,15 @@ func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 // Settings returns the run's settings.
 func (t *Trainer) Settings() Settings { return t.settings }
 
+// SetThreads changes how many cores the run uses from now on, but not its result.
+func (t *Trainer) SetThreads(threads int) error {
+	if err := within("threads", threads, 1, maxThreads); err != nil {
+		return err
+	}
+	t.settings.Threads = threads
+	return nil
+}
+
 // Episode returns the number of episodes played.
 func (t *Trainer) Episode() int { return t.standing.Episode }
 

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/dray-fleet/dray/policy"
@@ -19,80 +21,196 @@ import (
 )
 
 type trainFlags struct {
-	settings  train.Settings
-	set       []string
-	out, from string
-	resume    bool
-	limit     time.Duration
+	// given holds the flags that are settings; only those that were changed count.
+	given         train.Settings
+	file          string
+	set           []string
+	out, from     string
+	resume, force bool
+	limit         time.Duration
 }
 
 func (a *app) trainCommand() *cobra.Command {
-	defaults, err := train.Recipe("", "")
-	cobra.CheckErr(err)
-	f := trainFlags{settings: defaults}
+	var f trainFlags
 	cmd := &cobra.Command{
 		Use:   "train --out FILE",
 		Short: "Train a Q-policy centrally",
-		Long: "Trains on generated days: those of --scenario or, without it, a varied mix. The best weights so far\n" +
-			"are kept in FILE, with the learning curve and a checkpoint beside it. Ctrl-C saves and stops.",
+		Long: "Trains on the days of --scenario or --history or, without either, on a varied mix. The best weights so\n" +
+			"far are kept in FILE, with the learning curve and a checkpoint beside it. Ctrl-C saves and stops.\n\n" +
+			"Settings come from the recipe, then --settings, then the other flags, and last --set.",
 		Example: `  dray train --scenario 2 --out mine.safetensors
-  dray train --scenario 4 --notice 120 --from q --out tuned.safetensors
+  dray train --recipe thesis --model attention --scenario 2 --out thesis.safetensors
+  dray train --history days/*.json --from q --out tuned.safetensors
   dray train --out wide.safetensors --set design.width=64 --set gamma=0.998
   dray train --out wide.safetensors --resume`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			// A shell's wildcard leaves all but the first file of a history as arguments.
+			if history := &f.given.Days.History; len(*history) > 0 {
+				*history = append(*history, args...)
+				return nil
+			}
+			return cobra.NoArgs(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return runTraining(cmd, &f) },
 	}
-	flags, s := cmd.Flags(), &f.settings
+	flags, s := cmd.Flags(), &f.given
+	choiceVar(flags, &s.Recipe, "recipe", "the features, learner and settings to start from", train.Recipes()...)
+	flags.Var(choice{&s.Design.Model, train.Models()}, "model", "the network (default: scorer, or iterative outside the improved recipe)")
 	scenarioFlags(flags, &s.Days.Scenario)
-	flags.IntVar(&s.Episodes, "episodes", s.Episodes, "how many days to play")
-	flags.IntVar(&s.Threads, "threads", s.Threads, "how many cores to use")
-	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the weights, the days and the exploration")
-	flags.StringArrayVar(&f.set, "set", nil, "`KEY=VALUE`, repeatable: any other setting")
+	flags.StringArrayVar(&s.Days.History, "history", nil, "sample days from these day `FILE`s, at the size of --scenario if it is given")
+	flags.IntVar(&s.Episodes, "episodes", 0, "how many days to play (default: the recipe's)")
+	flags.IntVar(&s.Threads, "threads", 0, "how many cores to use (default: all)")
+	flags.Uint64Var(&s.Seed, "seed", 0, "seed of the weights, the days and the exploration")
+	flags.StringVar(&f.file, "settings", "", "read settings from this TOML `FILE`")
+	flags.StringArrayVar(&f.set, "set", nil, "`KEY=VALUE`, repeatable: any setting")
 	flags.StringVar(&f.out, "out", "", "where to keep the best weights")
 	flags.StringVar(&f.from, "from", "", "fine-tune the network of this `NAME_OR_FILE`")
 	flags.BoolVar(&f.resume, "resume", false, "carry on from the checkpoint beside --out, under its settings")
+	flags.BoolVar(&f.force, "force", false, "start afresh even if an unfinished run's checkpoint lies beside --out")
 	flags.DurationVar(&f.limit, "time", 0, "save and stop after this long, such as 5m")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }
 
-func (f *trainFlags) trainer(files train.Files) (*train.Trainer, error) {
-	if f.resume {
-		checkpoint, err := os.ReadFile(files.Checkpoint)
-		if err != nil {
-			return nil, err
-		}
-		t, err := train.Resume(checkpoint)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", files.Checkpoint, err)
-		}
-		return t, nil
+// override applies everything that the user said to some settings.
+func (f *trainFlags) override(flags *pflag.FlagSet, document string, s *train.Settings) error {
+	if err := s.Read(document); err != nil {
+		return fmt.Errorf("%s: %w", f.file, err)
 	}
-	s := f.settings
-	s.Days.Varied = s.Days.Scenario == sim.Scenario{}
+	days, given := &s.Days, &f.given
+	setters := map[string]func(){
+		"recipe":       func() { s.Recipe = given.Recipe },
+		"model":        func() { s.Design.Model = given.Design.Model },
+		"episodes":     func() { s.Episodes = given.Episodes },
+		"threads":      func() { s.Threads = given.Threads },
+		"seed":         func() { s.Seed = given.Seed },
+		"history":      func() { days.History = given.Days.History },
+		"scenario":     func() { days.Number = given.Days.Number },
+		"scale":        func() { days.Scale = given.Days.Scale },
+		"tiles":        func() { days.Tiles = given.Days.Tiles },
+		"notice":       func() { days.Notice = given.Days.Notice },
+		"no-earliest":  func() { days.NoEarliest = given.Days.NoEarliest },
+		"no-terminals": func() { days.NoTerminals = given.Days.NoTerminals },
+	}
+	flags.Visit(func(flag *pflag.Flag) {
+		if set, ok := setters[flag.Name]; ok {
+			set()
+		}
+	})
 	for _, pair := range f.set {
-		key, value, _ := strings.Cut(pair, "=")
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return fmt.Errorf("--set %s: it must be KEY=VALUE", pair)
+		}
 		if err := s.Set(key, value); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if f.from == "" {
-		return train.New(s, nil)
+	return nil
+}
+
+// settings returns those of a new run, which fine-tunes from if that is not nil.
+func (f *trainFlags) settings(flags *pflag.FlagSet, from *policy.Q) (s train.Settings, err error) {
+	var document []byte
+	if f.file != "" {
+		if document, err = os.ReadFile(f.file); err != nil {
+			return s, err
+		}
 	}
-	p, err := policy.Named(f.from)
+	// The recipe and the model decide the defaults, so a first pass finds those.
+	if err := f.override(flags, string(document), &s); err != nil {
+		return s, err
+	}
+	if from != nil {
+		if said := s.Design; said != (policy.Design{}) && said != (policy.Design{Shape: policy.Shape{Model: from.Design.Model}}) {
+			return s, errors.New("--from fixes the network's design, so it takes no other --model or design settings")
+		}
+		s.Design.Model = from.Design.Model
+	}
+	if s, err = train.Recipe(s.Recipe, s.Design.Model); err != nil {
+		return s, err
+	}
+	s.Days = sim.Days{}
+	err = f.override(flags, string(document), &s)
+	if s.Days.Scenario == (sim.Scenario{}) && len(s.Days.History) == 0 && !flags.Changed("scenario") {
+		s.Days.Varied = true
+	}
+	return s, err
+}
+
+func (f *trainFlags) begin(flags *pflag.FlagSet, files train.Files) (*train.Trainer, error) {
+	var from *policy.Q
+	if f.from != "" {
+		p, err := policy.Named(f.from)
+		if err != nil {
+			return nil, err
+		}
+		if from, _ = p.(*policy.Q); from == nil {
+			return nil, fmt.Errorf("--from %s is not a network", f.from)
+		}
+	}
+	s, err := f.settings(flags, from)
 	if err != nil {
 		return nil, err
 	}
-	from, ok := p.(*policy.Q)
-	if !ok {
-		return nil, fmt.Errorf("--from %s is not a network", f.from)
+	inputs := append([]string{f.from, f.file}, s.Days.History...)
+	if s.AlsoOn != nil {
+		inputs = append(inputs, s.AlsoOn.History...)
+	}
+	for _, output := range []string{files.Policy, files.Curve, files.Checkpoint} {
+		if err := checkNotInput(output, inputs...); err != nil {
+			return nil, err
+		}
+	}
+	if checkpoint, err := os.ReadFile(files.Checkpoint); err == nil && !f.force {
+		played, planned, err := train.Progress(checkpoint)
+		if err != nil {
+			return nil, fmt.Errorf("%s is in the way, and %w; --force replaces it", files.Checkpoint, err)
+		}
+		if played < planned {
+			return nil, fmt.Errorf("%s holds an unfinished run, at episode %d of %d; --resume carries on, and --force starts afresh",
+				files.Checkpoint, played, planned)
+		}
 	}
 	return train.New(s, from)
 }
 
-func runTraining(cmd *cobra.Command, f *trainFlags) error {
+func (f *trainFlags) carryOn(cmd *cobra.Command, files train.Files) (*train.Trainer, error) {
+	var ignored []string
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && !slices.Contains([]string{"out", "resume", "threads", "time"}, flag.Name) {
+			ignored = append(ignored, "--"+flag.Name)
+		}
+	})
+	if ignored != nil {
+		return nil, fmt.Errorf("--resume keeps the run's own settings, so it takes no %s; to train on under others, use --from",
+			strings.Join(ignored, " or "))
+	}
+	checkpoint, err := os.ReadFile(files.Checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	t, err := train.Resume(checkpoint)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", files.Checkpoint, err)
+	}
+	if cmd.Flags().Changed("threads") {
+		err = t.SetThreads(f.given.Threads)
+	}
+	return t, err
+}
+
+func runTraining(cmd *cobra.Command, f *trainFlags) (err error) {
+	if f.out == "" || f.limit < 0 {
+		return badInputf("--out must name a file, and --time must not be negative")
+	}
+	var t *train.Trainer
 	files := train.FilesFor(f.out)
-	t, err := f.trainer(files)
+	if f.resume {
+		t, err = f.carryOn(cmd, files)
+	} else {
+		t, err = f.begin(cmd.Flags(), files)
+	}
 	if err != nil {
 		return badInput(err)
 	}
