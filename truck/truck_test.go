@@ -1,0 +1,141 @@
+package truck_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/truck"
+)
+
+// yard is a day whose orders O0 to O2 go nowhere, take 60 minutes, and are all
+// due at minute 0. Truck T0 is the haulier's own, and T1 a charter at 100.
+func yard() *freight.Setup {
+	here := freight.Place{Lat: 51, Lon: 5, Zone: freight.Region, Service: freight.Decoupling}
+	day := &freight.Day{Trucks: []freight.Truck{
+		{ID: "T0", Type: freight.Region, Home: here},
+		{ID: "T1", Type: freight.Charter, Home: here, Price: 100},
+	}}
+	for i := range 3 {
+		day.Orders = append(day.Orders, freight.Order{ID: fmt.Sprint("O", i), Origin: here, Destination: here, Handling: 60})
+	}
+	setup, err := freight.Compile(day)
+	if err != nil {
+		panic(err)
+	}
+	return setup
+}
+
+func jobs(setup *freight.Setup, orders ...int) (list []*freight.Job) {
+	for _, order := range orders {
+		list = append(list, &setup.Jobs[order])
+	}
+	return list
+}
+
+func newTruck(setup *freight.Setup, number int32, p policy.Policy) *truck.Truck {
+	return truck.New(truck.State{Number: number, Position: setup.Trucks[number]}, setup.Rules, p)
+}
+
+func ExampleTruck_Bid() {
+	setup := yard()
+	call := market.Call{Sight: policy.Sight{Now: 42, Jobs: jobs(setup, 2, 1), Offers: 1}}
+	var bid market.Bid
+	if err := newTruck(setup, 0, policy.EarliestDeadline()).Bid(&call, &bid); err != nil {
+		panic(err)
+	}
+	// The deadlines tie, so the order listed first in the day wins. It is 42 minutes late.
+	fmt.Printf("%+v\n", bid.Offers)
+	// Output: [{Order:1 Value:-42}]
+}
+
+func TestRankersBidInTheirOwnOrderAndChangeNothing(t *testing.T) {
+	setup := yard()
+	ranker := func(scores ...float64) policy.Policy {
+		return policy.Ranked(policy.Scope{}, func(_ *policy.View, out []float64) error {
+			copy(out, scores)
+			return nil
+		})
+	}
+	tr := newTruck(setup, 0, ranker(1e6, -3, 2e6))
+	before, bid := tr.State(), market.Bid{}
+	call := market.Call{Stamp: market.Stamp{Epoch: 2, Round: 9}, Sight: policy.Sight{Now: 10, Jobs: jobs(setup, 0, 1, 2), Offers: 2}}
+	if err := tr.Bid(&call, &bid); err != nil {
+		t.Fatal(err)
+	}
+	if want := []market.Offer{{Order: 2, Value: -10}, {Order: 0, Value: math.Nextafter(-10, -11)}}; !slices.Equal(bid.Offers, want) || bid.Stamp != call.Stamp {
+		t.Errorf("got %+v, want %v", bid, want)
+	}
+	if !reflect.DeepEqual(tr.State(), before) {
+		t.Error("bidding changed the truck")
+	}
+	if err := newTruck(setup, 0, ranker(1, math.NaN(), 2)).Bid(&call, &bid); !errors.Is(err, policy.ErrNotFinite) {
+		t.Errorf("a NaN gave %v", err)
+	}
+}
+
+func TestRepeatedAndLateAwardsChangeNothing(t *testing.T) {
+	setup := yard()
+	tr := newTruck(setup, 0, policy.Closest())
+	for _, c := range []struct {
+		epoch, version uint32
+		orders         []int
+		wantVersion    uint32
+		wantFree       float64
+	}{
+		{0, 2, []int{0, 1}, 2, 120},
+		{0, 2, []int{0, 1}, 2, 120},
+		{0, 1, []int{2}, 2, 120},
+		{1, 1, []int{2}, 1, 60}, // a new board's word holds
+		{0, 9, nil, 1, 60},
+	} {
+		var ack market.Ack
+		tr.Accept(&market.Award{Stamp: market.Stamp{Epoch: c.epoch}, Version: c.version, Schedule: jobs(setup, c.orders...)}, &ack)
+		if ack.Version != c.wantVersion || ack.Outlook.Free != c.wantFree {
+			t.Errorf("after %+v it holds version %d and expects to be free at %v", c, ack.Version, ack.Outlook.Free)
+		}
+		tr = truck.New(tr.State(), setup.Rules, policy.Closest())
+	}
+}
+
+func TestTheWorldsReportReplacesThePrediction(t *testing.T) {
+	setup := yard()
+	tr := newTruck(setup, 0, policy.Closest())
+	tr.Accept(&market.Award{Version: 1, Schedule: jobs(setup, 0, 1)}, &market.Ack{})
+	for range 2 {
+		tr.SetOff(&market.Dispatch{Version: 2, Job: &setup.Jobs[0], Depart: 30})
+	}
+	if free, left := tr.Join().State.Free, tr.State().Schedule; free != 90 || !slices.Equal(left, jobs(setup, 1)) {
+		t.Errorf("it expects to be free at %v, with %d orders left", free, len(left))
+	}
+	tr.Hear(&market.Report{What: market.Finished, State: setup.Trucks[0].After(&setup.Jobs[0], 115)})
+	if free := tr.Join().State.Free; free != 115 {
+		t.Errorf("after the report it expects to be free at %v", free)
+	}
+}
+
+func TestACharterBidsOnlyWhereItPays(t *testing.T) {
+	setup := yard()
+	for _, c := range []struct {
+		name   string
+		rivals []policy.Rival
+		orders []int
+		want   []market.Offer
+	}{
+		{"the rival would be 0 and 60 minutes late", []policy.Rival{{State: setup.Trucks[0]}}, []int{0, 1}, nil},
+		{"and 120 for a third", []policy.Rival{{State: setup.Trucks[0]}}, []int{0, 1, 2}, []market.Offer{{Order: 2}}},
+		{"nobody else can", nil, []int{1}, []market.Offer{{Order: 1}}},
+	} {
+		var bid market.Bid
+		call := market.Call{Sight: policy.Sight{Jobs: jobs(setup, c.orders...), Rivals: c.rivals, Offers: 1}}
+		if err := newTruck(setup, 1, policy.EarliestDeadline()).Bid(&call, &bid); err != nil || !slices.Equal(bid.Offers, c.want) {
+			t.Errorf("%s: got %v, %v", c.name, bid.Offers, err)
+		}
+	}
+}
