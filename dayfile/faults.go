@@ -46,9 +46,12 @@ func merge(read, found freight.Faults) freight.Faults {
 	}
 	all = append(all, slices.DeleteFunc(found, repeats)...)
 
-	records := []string{"", "terminal", "truck", "order", "assignment", "unserved"}
-	slices.SortStableFunc(all, func(a, b freight.Fault) int {
-		return cmp.Or(slices.Index(records, a.Record)-slices.Index(records, b.Record), a.Index-b.Index)
-	})
+	slices.SortStableFunc(all, func(a, b freight.Fault) int { return cmp.Or(byRecord(a.Record, b.Record), a.Index-b.Index) })
 	return all
+}
+
+// byRecord orders kinds of record so that causes come before their effects.
+func byRecord(a, b string) int {
+	records := []string{"", "place", "terminal", "truck", "order", "assignment", "unserved"}
+	return slices.Index(records, a) - slices.Index(records, b)
 }

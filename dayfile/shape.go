@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -100,3 +101,6 @@ func (s *shape) spoil(v reflect.Value) {
 		field.spoil(v.FieldByIndex(field.index))
 	}
 }
+
+// field returns the shape of the struct's field with the given key.
+func (s *shape) field(key string) *shape { return s.fields[slices.Index(s.keys, key)] }

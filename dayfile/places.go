@@ -1,0 +1,230 @@
+package dayfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dray-fleet/dray/dayfile/table"
+	"github.com/dray-fleet/dray/freight"
+)
+
+// An entry is a named place in the places or terminals table. Like every place
+// that is being read, it has NaN and "" for the parts that are not known.
+type entry struct {
+	freight.Place
+	sheet *sheet
+	row   int
+	// faulty keeps an entry from being used.
+	faulty bool
+}
+
+func (e *entry) String() string { return fmt.Sprintf("%s, row %d", e.sheet.file, e.row) }
+
+// placeKey makes letter case and spacing irrelevant to a place's name.
+func placeKey(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), " ") }
+
+// enter makes a sheet's places known by name. Among terminals a name may recur, and the first counts.
+func (im *importer) enter(s *sheet, places []freight.Place) {
+	for i, p := range places {
+		key := placeKey(p.Name)
+		switch first := im.entries[key]; {
+		case key == "":
+		case first == nil:
+			im.entries[key] = &entry{Place: p, sheet: s, row: s.numbers[i]}
+		case s.layout == placesLayout:
+			first.faulty = true
+			s.faults = append(s.faults, freight.Fault{Record: s.record, Index: i, ID: p.Name, Field: "name", Problem: alsoRow(first.row)})
+		}
+	}
+	if s == nil {
+		return
+	}
+	for _, f := range s.faults {
+		if e := im.entries[placeKey(f.ID)]; e != nil && e.sheet == s {
+			e.faulty = true
+		}
+	}
+}
+
+// readPlace takes each part of a place from the first to have it: the row's own
+// cells, the entry of that name, the mapping's constants.
+func (r *row) readPlace(p *freight.Place) {
+	b, before := r.binding, len(r.sheet.faults)
+	*p = r.placeFrom(func(f *feed) string { return r.Cell(f.column) })
+	p.Name = cmp.Or(p.Name, b.feeds[namePart].constant)
+	var known *entry
+	if p.Name != "" && lacks(p) != nil {
+		if known = r.entries[placeKey(p.Name)]; known != nil && !known.faulty {
+			complete(p, known.Place)
+		}
+	}
+	if lacks(p) != nil && (known == nil || !known.faulty) {
+		complete(p, r.placeFrom(func(f *feed) string { return f.constant }))
+	}
+	if r.sheet.layout == placesLayout {
+		if p.Name == "" {
+			r.fault("name", errMissing)
+		}
+		return
+	}
+	p.Service = cmp.Or(p.Service, freight.Service(b.shape.field("service").fallback))
+
+	// A part that could not be read is lacking too, but has its fault already.
+	read := r.sheet.faults[before:]
+	parts := slices.DeleteFunc(lacks(p), func(part string) bool {
+		return slices.ContainsFunc(read, func(f freight.Fault) bool { return f.Field == r.path(part) })
+	})
+	// The places table cannot mend half a position.
+	if len(parts) > 0 && p.Name != "" && b.key != "" && math.IsNaN(p.Lat) == math.IsNaN(p.Lon) {
+		r.fault(b.key, r.unknown(p, known, strings.Join(parts, ", ")))
+		return
+	}
+	for _, part := range parts {
+		r.fault(r.path(part), errMissing)
+	}
+}
+
+// unknown explains why a named place is incomplete, and remembers it if no table lists it.
+func (r *row) unknown(p *freight.Place, known *entry, parts string) error {
+	switch {
+	case known != nil && known.faulty:
+		return fmt.Errorf("%.64q has a fault in %v", p.Name, known)
+	case known != nil:
+		return fmt.Errorf("%.64q has no %s; complete it in %v", p.Name, parts, known)
+	}
+	if key := placeKey(p.Name); !r.listed[key] && checkText(p.Name) == nil {
+		r.listed[key] = true
+		r.Unknown = append(r.Unknown, *p)
+	}
+	return fmt.Errorf("%.64q has no %s; add it to the places table", p.Name, parts)
+}
+
+// path returns the day file's name for a part of the place being read.
+func (r *row) path(part string) string { return strings.TrimPrefix(r.binding.key+"."+part, ".") }
+
+// placeFrom reads the parts of a place for which text gives anything.
+func (r *row) placeFrom(text func(*feed) string) freight.Place {
+	feeds := r.binding.feeds
+	p := freight.Place{
+		Name: text(feeds[namePart]), Lat: math.NaN(), Lon: math.NaN(),
+		Zone: word(text(feeds[zonePart])), Service: freight.Service(word(text(feeds[servicePart]))),
+	}
+	if err := cmp.Or(checkText(p.Name), checkText(text(feeds[zonePart]))); err != nil {
+		r.fault(r.binding.key, err)
+	}
+	lat, lon := text(feeds[latPart]), text(feeds[lonPart])
+	if pair := text(feeds[latLonPart]); pair != "" && lat == "" && lon == "" {
+		var ok bool
+		if p.Lat, p.Lon, ok = readPair(pair); !ok {
+			r.fault(r.path("lat_lon"), fmt.Errorf("is %.64q; it must be a latitude and a longitude, such as 51.62,5.51", pair))
+			r.fault(r.path("lat"), errExplained)
+			r.fault(r.path("lon"), errExplained)
+		}
+		return p
+	}
+	p.Lat, p.Lon = r.degrees("lat", lat), r.degrees("lon", lon)
+	return p
+}
+
+func (r *row) degrees(part, cell string) float64 {
+	if cell == "" {
+		return math.NaN()
+	}
+	// Degrees never run to thousands, so 51.618 and 51,618 are not ambiguous.
+	if degrees, ok := table.Fraction(cell); ok {
+		return degrees
+	}
+	r.fault(r.path(part), fmt.Errorf("is %.64q; it must be a number of degrees, such as 51.62", cell))
+	return math.NaN()
+}
+
+// readPair reads "51.62,5.51", "51,62; 5,51", "(51.62 5.51)" and the like.
+func readPair(cell string) (lat, lon float64, ok bool) {
+	cell = strings.Trim(cell, "()[] ")
+	for _, separator := range []string{";", ", ", " ", ","} {
+		first, second, _ := strings.Cut(cell, separator)
+		lat, latOK := table.Fraction(strings.TrimSpace(first))
+		lon, lonOK := table.Fraction(strings.TrimSpace(second))
+		// "51,62" and "51,62,5" are not pairs that can be told apart from other things.
+		if latOK && lonOK && (separator != "," || strings.Contains(cell, ".") && !strings.Contains(second, ",")) {
+			return lat, lon, true
+		}
+	}
+	return math.NaN(), math.NaN(), false
+}
+
+// complete fills in what p lacks. Latitude and longitude come together or not at all.
+func complete(p *freight.Place, from freight.Place) {
+	if math.IsNaN(p.Lat) && math.IsNaN(p.Lon) {
+		p.Lat, p.Lon = from.Lat, from.Lon
+	}
+	p.Zone, p.Service = cmp.Or(p.Zone, from.Zone), cmp.Or(p.Service, from.Service)
+}
+
+func lacks(p *freight.Place) (parts []string) {
+	for part, lacking := range [...]bool{
+		latPart: math.IsNaN(p.Lat), lonPart: math.IsNaN(p.Lon), zonePart: p.Zone == "", servicePart: p.Service == "",
+	} {
+		if lacking {
+			parts = append(parts, placeParts[part][0])
+		}
+	}
+	return parts
+}
+
+// AddPlaces adds places, typically [Import.Unknown], to a places table for the
+// planner to complete, and returns how many were new. It creates the file if need
+// be, and leaves every row that is there as it is.
+func AddPlaces(path string, places []freight.Place, mapping Mapping) (added int, err error) {
+	if len(places) == 0 {
+		return 0, nil
+	}
+	var header []string
+	for _, part := range []int{namePart, latPart, lonPart, zonePart, servicePart} {
+		header = append(header, cmp.Or(mapping.Places.Columns[placeParts[part][0]], placeParts[part][0]))
+	}
+	if err := table.Create(path, header); err != nil {
+		return 0, err
+	}
+	s, err := openSheet(path, placesLayout, &mapping)
+	if err != nil {
+		return 0, err
+	}
+	feeds := s.bindings[0].feeds
+	if feeds[namePart].column < 0 {
+		return 0, errors.New(s.file + ": the header has no column for names")
+	}
+	listed := map[string]bool{}
+	for _, r := range s.Rows {
+		listed[placeKey(feeds[namePart].text(r))] = true
+	}
+	var rows [][]any
+	for _, p := range places {
+		if key := placeKey(p.Name); !listed[key] {
+			listed[key] = true
+			rows = append(rows, placeCells(p, feeds, len(s.Header.Cells)))
+		}
+	}
+	if len(rows) == 0 {
+		return 0, nil
+	}
+	return len(rows), s.Append(path, rows)
+}
+
+func placeCells(p freight.Place, feeds []*feed, width int) []any {
+	parts := [len(placeParts)]any{namePart: p.Name, zonePart: p.Zone, servicePart: string(p.Service)}
+	if !math.IsNaN(p.Lat + p.Lon) {
+		parts[latPart], parts[lonPart], parts[latLonPart] = p.Lat, p.Lon, fmt.Sprintf("%v, %v", p.Lat, p.Lon)
+	}
+	cells := make([]any, width)
+	for part, f := range feeds {
+		if f.column >= 0 {
+			cells[f.column] = parts[part]
+		}
+	}
+	return cells
+}

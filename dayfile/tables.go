@@ -1,0 +1,134 @@
+package dayfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/dray-fleet/dray/freight"
+)
+
+// Tables names the CSV or XLSX files that make up a day. One workbook may serve for several.
+type Tables struct {
+	// Orders is required. Without Trucks the orders are checked, but there is no day.
+	Orders, Trucks string
+	// Places holds addresses that the other tables give by name. It need not exist yet.
+	Places string
+	// Terminals, if empty, leaves the trucks' homes to serve.
+	Terminals string
+	Mapping   Mapping
+	// SkipInvalid leaves out the rows that have faults, in place of failing.
+	SkipInvalid bool
+}
+
+// An Import is a day read from tables, with what was learnt on the way.
+type Import struct {
+	Day *freight.Day
+	// Midnight is the instant that the day's minutes count from, or zero if the day
+	// has no date. It is in Zone, or in UTC if that is nil.
+	Midnight time.Time
+	Zone     *time.Location
+	// Skipped holds the faults of the rows that SkipInvalid left out.
+	Skipped RowFaults
+	// OtherDates counts the rows left out because they fall on another date.
+	OtherDates int
+	// Unknown lists the incomplete places that no table describes, for [AddPlaces].
+	// Their missing coordinates are NaN.
+	Unknown []freight.Place
+	// Notes are doubts that did not stop the reading, for the user to see.
+	Notes []string
+}
+
+// An importer is an Import in the making.
+type importer struct {
+	Import
+	calendar calendar
+	sheets   map[*layout]*sheet
+	// entries and listed hold the known and the unknown places, by placeKey.
+	entries map[string]*entry
+	listed  map[string]bool
+	// general holds the faults that skipping rows cannot cure.
+	general RowFaults
+}
+
+// LoadTables reads a day from tables and validates it. If the files and their
+// headers can be read but rows are at fault, the error is a [RowFaults], and the
+// Import is returned as well, with no Day, for its Unknown and Notes.
+func LoadTables(tables Tables) (*Import, error) {
+	calendar, err := newCalendar(&tables.Mapping)
+	if err != nil {
+		return nil, err
+	}
+	im := &importer{calendar: calendar, sheets: map[*layout]*sheet{}, entries: map[string]*entry{}, listed: map[string]bool{}}
+	if err := im.open(&tables); err != nil {
+		return nil, err
+	}
+	im.settleDate()
+	im.Midnight, im.Zone = im.calendar.start(im.calendar.date), im.calendar.zone
+
+	day := &freight.Day{}
+	places, terminals := im.sheets[placesLayout], im.sheets[terminalsLayout]
+	im.enter(places, readRecords[freight.Place](im, places))
+	day.Terminals = readRecords[freight.Place](im, terminals)
+	im.enter(terminals, day.Terminals)
+	day.Trucks = readRecords[freight.Truck](im, im.sheets[trucksLayout])
+	day.Orders = readRecords[freight.Order](im, im.sheets[ordersLayout])
+	if im.calendar.picked && len(day.Orders) == 0 && im.OtherDates > 0 {
+		im.Notes = append(im.Notes, "no order falls on "+tables.Mapping.Date)
+	}
+
+	faults := im.check(day, tables.SkipInvalid)
+	if len(im.general) > 0 || len(faults) > 0 && !tables.SkipInvalid {
+		return &im.Import, append(im.general, faults...)
+	}
+	if terminals == nil {
+		if day.Terminals, err = homesAsTerminals(day.Trucks); err != nil {
+			return nil, err
+		}
+	}
+	im.Day, im.Skipped = day, faults
+	return &im.Import, nil
+}
+
+func (im *importer) open(tables *Tables) error {
+	if tables.Orders == "" {
+		return errors.New("there is no table of orders")
+	}
+	var faults []error
+	for i, path := range []string{tables.Orders, tables.Trucks, tables.Places, tables.Terminals} {
+		if path == "" {
+			continue
+		}
+		switch s, err := openSheet(path, layouts[i], &tables.Mapping); {
+		case layouts[i] == placesLayout && errors.Is(err, fs.ErrNotExist):
+			im.Notes = append(im.Notes, path+" does not exist yet, so no place is known from it")
+		case err != nil:
+			faults = append(faults, err)
+		default:
+			im.sheets[s.layout], im.Notes = s, append(im.Notes, s.notes()...)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// settleDate takes the day's date, unless one was picked, from the first order or else the first truck.
+func (im *importer) settleDate() {
+	if im.calendar.picked {
+		return
+	}
+	for _, l := range []*layout{ordersLayout, trucksLayout} {
+		first, last := im.sheets[l].dates()
+		if first.IsZero() {
+			continue
+		}
+		if im.calendar.date.IsZero() {
+			im.calendar.date = first
+		}
+		if last.Sub(first) > maxSpan {
+			im.calendar.history = true
+			im.general = append(im.general, RowFault{File: im.sheets[l].file, Problem: fmt.Sprintf(
+				"the %s run from %s to %s; pick a day with --date", l.name, first.Format(time.DateOnly), last.Format(time.DateOnly))})
+		}
+	}
+}
