@@ -7,6 +7,9 @@ DRAY = bin/dray
 build:
 	$(GO) build -o $(DRAY) ./cmd/dray
 
+# Property tests draw the same cases each time. Set RAPID_SEED=0 for new ones.
+export RAPID_SEED ?= 1
+
 test:
 	$(GO) test ./...
 
