@@ -14,10 +14,9 @@ func (b *Board) award(truck int32, out *market.Outbox) {
 	for _, order := range a.Schedule {
 		out.Jobs = append(out.Jobs, b.job(order))
 	}
-	out.Awards = append(out.Awards, market.Award{
-		Stamp: b.ledger.Stamp, Truck: truck, Version: a.Version, Now: b.ledger.Now, Schedule: slices.Clip(out.Jobs[from:]),
-	})
-	b.observe(&out.Awards[len(out.Awards)-1])
+	m := next(&out.Awards)
+	m.Stamp, m.Truck, m.Version, m.Now, m.Schedule = b.ledger.Stamp, truck, a.Version, b.ledger.Now, slices.Clip(out.Jobs[from:])
+	b.observe(m)
 	b.refile(truck)
 }
 
@@ -43,10 +42,9 @@ func (b *Board) dispatch(truck int32, out *market.Outbox) {
 		a.Schedule = append(a.Schedule[:0], a.Schedule[1:]...)
 		a.Standing = false
 		a.Version++
-		out.Dispatches = append(out.Dispatches, market.Dispatch{
-			Stamp: b.ledger.Stamp, Truck: truck, Version: a.Version, Job: entry.Job, Depart: b.ledger.Now,
-		})
-		b.observe(&out.Dispatches[len(out.Dispatches)-1])
+		d := next(&out.Dispatches)
+		d.Stamp, d.Truck, d.Version, d.Job, d.Depart = b.ledger.Stamp, truck, a.Version, entry.Job, b.ledger.Now
+		b.observe(d)
 		b.recall(true)
 	}
 	b.refile(truck)

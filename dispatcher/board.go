@@ -119,3 +119,10 @@ func (b *Board) observe(message any) {
 		b.observer(b.ledger.Now, message)
 	}
 }
+
+// next adds an empty message to a list, to be filled in place, which saves copying it.
+func next[M any](list *[]M) *M {
+	var empty M
+	*list = append(*list, empty)
+	return &(*list)[len(*list)-1]
+}

@@ -28,6 +28,12 @@ func (b *Board) Wake() float64 {
 // recall gives the trucks that passed their next turn, if it is due. If the
 // board has changed, it sets a time for those that have none.
 func (b *Board) recall(changed bool) {
+	if len(b.passed) > 0 {
+		b.recallPassed(changed)
+	}
+}
+
+func (b *Board) recallPassed(changed bool) {
 	kept := b.passed[:0]
 	for _, truck := range b.passed {
 		a := &b.ledger.Trucks[truck]
@@ -48,8 +54,7 @@ func (b *Board) recall(changed bool) {
 func (b *Board) callFirstFree(out *market.Outbox) {
 	for truck, ok := b.index.firstFree(); ok; truck, ok = b.index.firstFree() {
 		a := &b.ledger.Trucks[truck]
-		out.Calls = append(out.Calls, market.Call{})
-		call := &out.Calls[len(out.Calls)-1]
+		call := next(&out.Calls)
 		if b.show(truck, &call.Sight, out) {
 			b.ledger.Round++
 			call.Stamp, call.Truck = b.ledger.Stamp, truck

@@ -65,16 +65,11 @@ func (x *index) pool(truckType freight.Zone) (*pool, bool) {
 	return x.pools[truckType], made
 }
 
-// takers returns the pools whose trucks may do a job, padded with nil.
-func (x *index) takers(job *freight.Job) (pools [3]*pool) {
+// candidates returns the pools whose trucks might do a job, padded with nil.
+func (x *index) candidates(job *freight.Job) (pools [3]*pool) {
 	pools[0], pools[1] = x.pools[freight.PortZone], x.pools[freight.RegionZone]
 	if job.Type >= freight.FirstTerminalZone && int(job.Type) < len(x.pools) {
 		pools[2] = x.pools[job.Type]
-	}
-	for i, p := range pools {
-		if p != nil && x.rules.Refuses(p.truckType, job) != freight.Allowed {
-			pools[i] = nil
-		}
 	}
 	return pools
 }
@@ -93,8 +88,8 @@ func (x *index) addOrder(job *freight.Job) {
 		o.open.insert(urgency(job))
 		o.work += int64(job.Haul.Minutes)
 	}
-	for _, p := range x.takers(job) {
-		if p != nil {
+	for _, p := range x.candidates(job) {
+		if p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed {
 			p.open.insert(urgency(job))
 			x.enliven(p)
 		}
@@ -106,7 +101,7 @@ func (x *index) removeOrder(job *freight.Job) {
 		o.open.remove(urgency(job))
 		o.work -= int64(job.Haul.Minutes)
 	}
-	for _, p := range x.takers(job) {
+	for _, p := range x.candidates(job) {
 		if p != nil {
 			p.open.remove(urgency(job))
 		}

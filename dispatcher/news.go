@@ -24,9 +24,7 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 	if len(news.Posts) > 0 {
 		b.post(news.Posts, out)
 	}
-	if len(b.passed) > 0 {
-		b.recall(len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0)
-	}
+	b.recall(len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0)
 	if b.Settled() {
 		b.callFirstFree(out)
 	}
@@ -67,8 +65,10 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 		if entry.Job != nil && (job.Revision <= entry.Job.Revision || entry.Status >= Fixed) {
 			continue
 		}
-		b.takeBack(job.Order, out)
-		*entry = Entry{Job: job}
+		if entry.Job != nil {
+			b.takeBack(job.Order, out)
+		}
+		entry.Job = job
 		fresh = append(fresh, uint64(math.Float32bits(float32(max(job.Deadline, 0))))<<32|uint64(job.Order))
 		b.observe(job)
 	}

@@ -50,13 +50,16 @@ func (list *ranking) insert(r rank) {
 	s[i] = r
 }
 
-// remove takes out an entry that is in the list.
+// remove takes out an entry, if it is in the list.
 func (list *ranking) remove(r rank) {
 	s := *list
 	i := s.search(r)
+	if i == len(s) || s[i].number != r.number {
+		return
+	}
 	// Closing the gap from the front gives up capacity, which a short list would soon need again.
 	if 2*i >= len(s) || len(s) <= 4*shortList {
-		*list = slices.Delete(s, i, i+1)
+		*list = append(s[:i], s[i+1:]...)
 		return
 	}
 	if i > 0 {

@@ -92,26 +92,27 @@ func (r *Rules) Cost(truck *State, job *Job, trip *Trip) float64 {
 }
 
 // Price returns what [Rules.Do] would, and changes nothing.
-func (r *Rules) Price(truck *State, job *Job, now float64) Trip {
-	if r.Basic {
-		return r.sum(truck, job, now)
+func (r *Rules) Price(truck *State, job *Job, now float64) (trip Trip) {
+	if !r.Basic {
+		state := *truck
+		return r.Do(&state, job, now, nil)
 	}
-	state := *truck
-	return r.Do(&state, job, now, nil)
+	r.sum(&trip, truck, job, now)
+	return trip
 }
 
 // Do takes a truck through a job, setting off as soon as it is free but not
 // before now. Without an actual, that is what the truck may expect. Under
 // [Rules.Basic] the caller sees to it that [Rules.Refuses] allows the truck's type.
-func (r *Rules) Do(truck *State, job *Job, now float64, actual *Actual) Trip {
+func (r *Rules) Do(truck *State, job *Job, now float64, actual *Actual) (trip Trip) {
 	if r.Basic && actual == nil {
-		trip := r.sum(truck, job, now)
+		r.sum(&trip, truck, job, now)
 		truck.At, truck.Free, truck.Chassis, truck.Used = job.End(), trip.Finish, job.Destination.Craning, true
 		return trip
 	}
 	w := walk{rules: r, actual: actual, State: *truck}
 	w.Free, w.Used = max(truck.Free, now), true
-	trip := w.do(job)
+	trip = w.do(job)
 	trip.Refusal |= r.Refuses(truck.Type, job) | job.Bars(truck.TruckTerms)
 	*truck = w.State
 
@@ -123,13 +124,10 @@ func (r *Rules) Do(truck *State, job *Job, now float64, actual *Actual) Trip {
 }
 
 // sum is a walk on which nothing can intervene.
-func (r *Rules) sum(truck *State, job *Job, now float64) Trip {
-	depart, empty := max(truck.Free, now), r.Approach(truck, job)
-	start := max(depart+empty.Minutes, job.Earliest)
-	return Trip{
-		Depart: depart, Empty: empty, Start: start, Finish: start + job.Haul.Minutes,
-		Measured: start, Lateness: job.Lateness(start),
-	}
+func (r *Rules) sum(trip *Trip, truck *State, job *Job, now float64) {
+	trip.Empty, trip.Depart = r.Approach(truck, job), max(truck.Free, now)
+	trip.Start = max(trip.Depart+trip.Empty.Minutes, job.Earliest)
+	trip.Finish, trip.Measured, trip.Lateness = trip.Start+job.Haul.Minutes, trip.Start, job.Lateness(trip.Start)
 }
 
 // Lateness returns the job's lateness, given the moment that its deadline bounds.

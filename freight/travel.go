@@ -28,10 +28,17 @@ func (p *Point) haversine(q *Point) float64 {
 // Km returns the road distance to q: 1.2 times the haversine distance.
 func (p *Point) Km(q *Point) float64 {
 	h := p.haversine(q)
-	if h > 1e-3 {
+	if h > nearby {
 		return 2 * detour * earthRadiusKm * math.Asin(math.Sqrt(min(h, 1)))
 	}
-	// Within 400 km the arcsine's series is exact to the last bit or two, and far quicker.
+	return nearbyKm(h)
+}
+
+// nearby is the haversine of about 400 km. Up to there, the arcsine's series is
+// exact to the last bit or two, and far quicker.
+const nearby = 1e-3
+
+func nearbyKm(h float64) float64 {
 	return 2 * detour * earthRadiusKm * math.Sqrt(h) * (1 + h*(1.0/6+h*(3.0/40+h*(5.0/112+h*(35.0/1152)))))
 }
 
@@ -48,6 +55,16 @@ type Leg struct{ Minutes, Km float64 }
 // Drive returns the leg from one stop straight to another, at the usual speed.
 // It is infinite if there is no road.
 func (r *Rules) Drive(from, to *Stop) Leg {
+	h := from.haversine(&to.Point)
+	if h > nearby || r.Roads != nil {
+		return r.driveOtherwise(from, to)
+	}
+	km := nearbyKm(h)
+	return Leg{DriveMinutes(km), km}
+}
+
+// driveOtherwise holds Drive's rarer cases, so that its usual one needs no stack.
+func (r *Rules) driveOtherwise(from, to *Stop) Leg {
 	if r.Roads != nil && from.Site != OffRoads && to.Site != OffRoads {
 		return r.Roads.Legs[int(from.Site)*len(r.Roads.Sites)+int(to.Site)]
 	}

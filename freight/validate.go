@@ -147,7 +147,7 @@ func (v *validator) count(list string, n, limit int) {
 
 func (v *validator) id(seen map[string]int) {
 	id := v.record.ID
-	if strings.TrimSpace(id) == "" {
+	if id == "" || id[0] <= ' ' && strings.TrimSpace(id) == "" {
 		v.fault("id", "is missing")
 		return
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"math"
+	"sort"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/nn"
@@ -69,9 +70,12 @@ var marketNames = [marketWidth]string{
 }
 
 // marketScope is what the market features need to be told.
-var marketScope = Scope{Urgent: 24, Near: 8, Others: 64, Rivals: 24}
+var marketScope = Scope{Urgent: 24, Near: 8, Others: 64, Rivals: marketRivals}
 
 const (
+	marketRivals = 24
+	// known is added to a drive of no length, to tell it from one not yet worked out.
+	known = 1e-300
 	// never stands in, in minutes, for a rival or an order that does not exist.
 	never = 600
 	// onwardTries is how many orders are tried as the one to do next.
@@ -104,6 +108,7 @@ func encodeMarket(v *View, rows nn.Matrix) {
 	}
 	context[fLeastIdle] = squash(leastIdle, 30)
 
+	var drives rivalDrives
 	for i, job := range v.Jobs {
 		f, trip := (*[marketWidth]float32)(rows.Row(i)), &trips[i]
 		copy(f[fPortTruck:], context[fPortTruck:])
@@ -122,7 +127,7 @@ func encodeMarket(v *View, rows nn.Matrix) {
 		f[fEndsWithChassis] = flag(job.Destination.Craning)
 		f[fAfterLastDeadline] = squash(trip.Finish-v.Backlog.LastDeadline, 150)
 		encodeLimits(v, job, trip, f)
-		encodeRivals(v, i, trip, f)
+		encodeRivals(v, i, trip, drives.to(job), f)
 		encodeNeighbours(v, job, trip, f)
 	}
 }
@@ -170,12 +175,33 @@ func encodeLimits(v *View, job *freight.Job, trip *freight.Trip, f *[marketWidth
 	}
 }
 
+// rivalDrives remembers the rivals' minutes to the first few origins, since
+// most orders start from the same terminals.
+type rivalDrives struct {
+	origins [7]*freight.Stop
+	minutes [8][marketRivals]float64
+}
+
+func (d *rivalDrives) to(job *freight.Job) *[marketRivals]float64 {
+	for i, origin := range d.origins {
+		if origin == nil {
+			d.origins[i] = &job.Origin
+		}
+		if origin == nil || origin.X == job.Origin.X && *origin == job.Origin {
+			return &d.minutes[i]
+		}
+	}
+	spare := &d.minutes[len(d.origins)]
+	clear(spare[:])
+	return spare
+}
+
 // encodeRivals says how the order at position i would fare if this truck left it to the others.
-func encodeRivals(v *View, i int, trip *freight.Trip, f *[marketWidth]float32) {
+func encodeRivals(v *View, i int, trip *freight.Trip, drives *[marketRivals]float64, f *[marketWidth]float32) {
 	job := v.Jobs[i]
 	arrival, idle, approach := v.Now+never, float64(never), float64(never)
 	onTime, freeInTime := 0.0, 0
-	for r := range v.Rivals {
+	for r := range min(len(v.Rivals), marketRivals) {
 		rival := &v.Rivals[r]
 		free := max(rival.Free, v.Now)
 		if free > job.Deadline && free >= arrival {
@@ -187,7 +213,10 @@ func encodeRivals(v *View, i int, trip *freight.Trip, f *[marketWidth]float32) {
 		if free <= job.Deadline {
 			freeInTime++
 		}
-		drive := v.Rules.Approach(&rival.State, job).Minutes
+		if drives[r] == 0 {
+			drives[r] = v.Rules.Approach(&rival.State, job).Minutes + known
+		}
+		drive := drives[r]
 		arrival = min(arrival, free+drive)
 		if free+drive <= job.Deadline {
 			onTime++
@@ -218,15 +247,18 @@ func encodeNeighbours(v *View, job *freight.Job, trip *freight.Trip, f *[marketW
 	// Orders that are due by then would be late anyway, so only the next few are tried.
 	after := v.Self.After(job, trip.Finish)
 	onward, tries := float64(never), 0
-	for _, jobs := range [...][]*freight.Job{v.Jobs, v.Others} {
+	others := v.Others[sort.Search(len(v.Others), func(i int) bool { return v.Others[i].Deadline >= after.Free }):]
+	for _, jobs := range [...][]*freight.Job{v.Jobs, others} {
 		for _, next := range jobs {
 			if tries == onwardTries {
 				break
 			}
-			if next == job || next.Deadline < after.Free || !freight.MayVisit(after.Type, next.Type) {
+			if next.Deadline < after.Free || next == job || !freight.MayVisit(after.Type, next.Type) {
 				continue
 			}
-			tries++
+			if tries++; next.Earliest-after.Free >= onward {
+				continue
+			}
 			start := max(after.Free+v.Rules.Approach(&after, next).Minutes, next.Earliest)
 			onward = min(onward, start-after.Free+max(0, start-next.Deadline))
 		}

@@ -57,6 +57,10 @@ func (r *ranked) Value(view *View, values []float64) error {
 	if err := CheckFinite(values); err != nil {
 		return err
 	}
+	if len(values) == 1 {
+		values[0] = plainValue(view, 0)
+		return nil
+	}
 	favourites := make([]int, 0, 8)
 	for range min(int(view.Offers), len(values)) {
 		best := Best(view.Jobs, values)

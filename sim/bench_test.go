@@ -9,7 +9,7 @@ import (
 )
 
 // BenchmarkDay times all that lies between a day in memory and its plan:
-// validating, compiling, running and summing up. It cycles through many days, so
+// validating, compiling, running and summing up. It cycles through ten days, so
 // that the processor cannot learn one day's branches.
 func BenchmarkDay(b *testing.B) {
 	var days []*freight.Day
@@ -20,9 +20,9 @@ func BenchmarkDay(b *testing.B) {
 		}
 		days = append(days, day)
 	}
-	for _, name := range []string{"earliest-deadline"} {
-		p := policy.EarliestDeadline()
+	for _, name := range policy.Names() {
 		b.Run(name, func(b *testing.B) {
+			p := must[policy.Policy](b)(policy.Named(name))
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
 				setup, err := freight.Compile(days[i%len(days)])

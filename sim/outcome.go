@@ -64,10 +64,10 @@ func (b *books) enter(t *trip) {
 		})
 	} else {
 		b.done[t.job.Order] = true
-		plan.Assignments = append(plan.Assignments, freight.Assignment{
-			Order: order, Truck: truck, Depart: t.Depart, Start: t.Start, Finish: t.Finish, Lateness: t.Lateness,
-			Recovery: t.detail != nil && t.recovery,
-		})
+		plan.Assignments = plan.Assignments[:len(plan.Assignments)+1]
+		a := &plan.Assignments[len(plan.Assignments)-1]
+		a.Order, a.Truck, a.Recovery = order, truck, t.detail != nil && t.recovery
+		a.Depart, a.Start, a.Finish, a.Lateness = t.Depart, t.Start, t.Finish, t.Lateness
 		b.count(t)
 	}
 	k.DistanceKm += empty + loaded

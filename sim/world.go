@@ -169,15 +169,17 @@ func (w *World) happen(e event, news *market.News) {
 func tell(news *market.News, what market.Happening, order int32, state *freight.State) {
 	news.Reports = append(news.Reports, market.Report{})
 	r := &news.Reports[len(news.Reports)-1]
-	r.What, r.Truck, r.Order, r.State = what, state.Number, order, *state
+	r.What, r.Truck, r.Order = what, state.Number, order
+	r.State = *state
 }
 
 // Execute sets a truck off.
 func (w *World) Execute(d *market.Dispatch) {
 	v := &w.trucks[d.Truck]
 	v.trip = int32(len(w.trips))
-	w.trips = append(w.trips, trip{job: d.Job, truck: d.Truck})
+	w.trips = append(w.trips, trip{})
 	t := &w.trips[v.trip]
+	t.job, t.truck = d.Job, d.Truck
 	if w.story != nil {
 		w.perform(t, v, d.Depart)
 	} else {

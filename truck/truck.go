@@ -57,7 +57,8 @@ func (t *Truck) State() State {
 
 // Join returns the message with which the truck joins a board.
 func (t *Truck) Join() market.Join {
-	join := market.Join{Truck: t.state.Number, Scope: t.policy.Scope(), State: t.nextFree()}
+	join := market.Join{Truck: t.state.Number, Scope: t.policy.Scope()}
+	t.predict(&join.State)
 	if join.State.Priced() {
 		join.Scope.Urgent, join.Scope.Rivals = max(join.Scope.Urgent, charterUrgent), policy.All
 	}
@@ -68,7 +69,9 @@ func (t *Truck) Join() market.Join {
 // pass on all of it. It is valid until the next call.
 func (t *Truck) View(call *market.Call) *policy.View {
 	v := &t.view
-	v.Sight, v.Rules, v.Truck, v.Self = call.Sight, t.rules, t.state.Number, t.nextFree()
+	v.Sight = call.Sight
+	v.Rules, v.Truck = t.rules, t.state.Number
+	t.predict(&v.Self)
 	v.Seed = stream.Seed(t.state.Seed, stream.Choice, call.Round, uint64(t.state.Number))
 	if v.Self.Priced() {
 		if v.Jobs = worthHiring(v); len(v.Jobs) == 0 {
@@ -108,7 +111,8 @@ func (t *Truck) Accept(award *market.Award, ack *market.Ack) {
 	if t.advance(award.Epoch, award.Version) {
 		t.state.Schedule = append(t.state.Schedule[:0], award.Schedule...)
 	}
-	ack.Stamp, ack.Truck, ack.Version, ack.Outlook = award.Stamp, t.state.Number, t.state.Version, t.nextFree()
+	ack.Stamp, ack.Truck, ack.Version = award.Stamp, t.state.Number, t.state.Version
+	t.predict(&ack.Outlook)
 	for _, job := range t.state.Schedule {
 		t.rules.Do(&ack.Outlook, job, award.Now, nil)
 	}
@@ -126,15 +130,17 @@ func (t *Truck) SetOff(dispatch *market.Dispatch) {
 }
 
 // Hear replaces the truck's prediction with the world's report.
-func (t *Truck) Hear(report *market.Report) { t.state.Position, t.state.Heading = report.State, nil }
+func (t *Truck) Hear(report *market.Report) {
+	t.state.Position = report.State
+	t.state.Heading = nil
+}
 
-// nextFree returns where and when the truck expects to be free.
-func (t *Truck) nextFree() freight.State {
-	state := t.state.Position
+// predict sets state to where and when the truck expects to be free.
+func (t *Truck) predict(state *freight.State) {
+	*state = t.state.Position
 	if t.state.Heading != nil {
-		t.rules.Do(&state, t.state.Heading, t.state.Depart, nil)
+		t.rules.Do(state, t.state.Heading, t.state.Depart, nil)
 	}
-	return state
 }
 
 // advance moves the truck to an epoch and version, and reports whether they are
