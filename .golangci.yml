@@ -29,24 +29,24 @@ linters:
       rules:
         internal:
           list-mode: lax
-          files: ["**/internal/nn/**", "**/internal/qnet/**", "**/internal/build/**", "**/internal/outfile/**", "**/internal/parallel/**", "**/internal/stream/**", "!$test"]
+          files: ["${base-path}/internal/nn/**", "${base-path}/internal/qnet/**", "${base-path}/internal/build/**", "${base-path}/internal/outfile/**", "${base-path}/internal/parallel/**", "${base-path}/internal/stream/**", "!$test"]
           deny: &ours [{pkg: github.com/dray-fleet/dray, desc: it is not in an earlier layer}]
         clock:
           list-mode: lax
-          files: ["**/clock/**", "!$test"]
+          files: ["${base-path}/clock/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
         freight:
           list-mode: lax
-          files: ["**/freight/**", "!$test"]
+          files: ["${base-path}/freight/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
             - github.com/dray-fleet/dray/clock
         dayfile:
           list-mode: lax
-          files: ["**/dayfile/**", "!$test"]
+          files: ["${base-path}/dayfile/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -54,7 +54,7 @@ linters:
             - github.com/dray-fleet/dray/freight
         policy:
           list-mode: lax
-          files: ["**/policy/**", "!$test"]
+          files: ["${base-path}/policy/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -63,7 +63,7 @@ linters:
             - github.com/dray-fleet/dray/dayfile
         market:
           list-mode: lax
-          files: ["**/market/**", "!$test"]
+          files: ["${base-path}/market/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -73,7 +73,7 @@ linters:
             - github.com/dray-fleet/dray/policy
         truck:
           list-mode: lax
-          files: ["**/truck/**", "!$test"]
+          files: ["${base-path}/truck/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -84,7 +84,7 @@ linters:
             - github.com/dray-fleet/dray/market
         dispatcher:
           list-mode: lax
-          files: ["**/dispatcher/**", "!$test"]
+          files: ["${base-path}/dispatcher/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -96,7 +96,7 @@ linters:
             - github.com/dray-fleet/dray/truck
         sim:
           list-mode: lax
-          files: ["**/sim/**", "!$test"]
+          files: ["${base-path}/sim/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -109,7 +109,7 @@ linters:
             - github.com/dray-fleet/dray/dispatcher
         actors:
           list-mode: lax
-          files: ["**/actors/**", "!$test"]
+          files: ["${base-path}/actors/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -123,7 +123,7 @@ linters:
             - github.com/dray-fleet/dray/sim
         env:
           list-mode: lax
-          files: ["**/env/**", "!$test"]
+          files: ["${base-path}/env/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -138,7 +138,7 @@ linters:
             - github.com/dray-fleet/dray/actors
         train:
           list-mode: lax
-          files: ["**/train/**", "!$test"]
+          files: ["${base-path}/train/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -154,7 +154,7 @@ linters:
             - github.com/dray-fleet/dray/env
         report:
           list-mode: lax
-          files: ["**/report/**", "!$test"]
+          files: ["${base-path}/report/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
@@ -171,7 +171,7 @@ linters:
             - github.com/dray-fleet/dray/train
         experiments:
           list-mode: lax
-          files: ["**/experiments/**", "!$test"]
+          files: ["${base-path}/experiments/**", "!$test"]
           deny: *ours
           allow:
             - github.com/dray-fleet/dray/internal
