@@ -54,8 +54,9 @@ type Segment struct {
 	To    Position `json:"to"`
 	Km    float64  `json:"km"`
 
-	// before is the truck at Begin, except that its At is where it is heading.
+	// before is the truck at Begin. If it is then midLeg, its At is the stop that it left.
 	before State
+	midLeg bool
 }
 
 // A Timeline is one truck's day. Between segments it stands idle.
@@ -72,7 +73,7 @@ func (r *Rules) Halt(s *Segment, now float64) State {
 	if s.Activity.Driving() && r.EUHours {
 		state.Driven, state.SinceBreak = state.Driven+now-s.Begin, state.SinceBreak+now-s.Begin
 	}
-	if s.To != state.At.position() {
+	if s.midLeg || s.Activity.Driving() && now > s.Begin {
 		state.At = &Stop{
 			Point: PointAt(float64(s.To.Lat), float64(s.To.Lon)), Lat: s.To.Lat, Lon: s.To.Lon,
 			Zone: state.At.Zone, Site: OffRoads,

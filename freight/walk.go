@@ -38,6 +38,8 @@ type walk struct {
 	actual *Actual
 	State
 	km float64
+	// midLeg is true once the truck has left At, until it reaches the next stop.
+	midLeg bool
 }
 
 func (w *walk) lost() bool { return math.IsInf(w.Free, 1) }
@@ -123,9 +125,9 @@ func (w *walk) goBy(terminal, goal *Stop) {
 // drive goes straight to a stop, through changes of speed and with any breaks that fall due.
 func (w *walk) drive(to *Stop, activity Activity) {
 	from, leg := w.At, w.rules.Drive(w.At, to)
-	w.At, w.km = to, w.km+leg.Km
+	w.km += leg.Km
 	if math.IsInf(leg.Minutes, 1) || w.lost() {
-		w.Free = math.Inf(1)
+		w.At, w.Free = to, math.Inf(1)
 		return
 	}
 	if w.actual != nil && activity == DrivingEmpty {
@@ -158,7 +160,7 @@ func (w *walk) drive(to *Stop, activity Activity) {
 			w.record(activity, minutes, here, there, leg.Km*covered/leg.Minutes)
 			here = there
 		}
-		w.Free += minutes
+		w.Free, w.midLeg = w.Free+minutes, true
 		if w.rules.EUHours {
 			w.Driven, w.SinceBreak = w.Driven+minutes, w.SinceBreak+minutes
 			if w.SinceBreak > MaxStint-1e-9 {
@@ -166,6 +168,7 @@ func (w *walk) drive(to *Stop, activity Activity) {
 			}
 		}
 	}
+	w.At, w.midLeg = to, false
 }
 
 // speedAt returns the speed factor at a time, and when it next changes. Since a
@@ -256,7 +259,8 @@ func (w *walk) rest(minutes float64) {
 func (w *walk) record(activity Activity, minutes float64, from, to Position, km float64) {
 	if w.actual != nil {
 		w.actual.Segments = append(w.actual.Segments, Segment{
-			Activity: activity, Begin: w.Free, End: w.Free + minutes, From: from, To: to, Km: km, before: w.State,
+			Activity: activity, Begin: w.Free, End: w.Free + minutes, From: from, To: to, Km: km,
+			before: w.State, midLeg: w.midLeg,
 		})
 	}
 }

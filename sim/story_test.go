@@ -1,0 +1,63 @@
+package sim_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/sim"
+)
+
+// The places of an hourly day.
+const (
+	depot = iota
+	factory
+	shop
+)
+
+func site(i int) freight.Place {
+	return freight.Place{Lat: 51 + 0.1*float64(i), Lon: 5, Zone: freight.Region, Service: freight.Decoupling}
+}
+
+// hourlyDay has three places an hour apart, two trucks at the depot from minute
+// 0, and an order from the factory to the shop.
+func hourlyDay() *freight.Day {
+	day := &freight.Day{
+		Terminals:   []freight.Place{site(depot)},
+		Trucks:      []freight.Truck{{ID: "T1", Type: freight.Port, Home: site(depot)}, {ID: "T2", Type: freight.Port, Home: site(depot)}},
+		Orders:      []freight.Order{{ID: "O1", Origin: site(factory), Destination: site(shop), Deadline: 600}},
+		Disruptions: &freight.Disruptions{},
+	}
+	hour := freight.Leg{Minutes: 60, Km: 50}
+	day.Roads = &freight.Roads{Sites: day.Sites(), Legs: []freight.Leg{{}, hour, hour, hour, {}, hour, hour, hour, {}}}
+	return day
+}
+
+func told(t *testing.T, day *freight.Day) *freight.Plan {
+	t.Helper()
+	setup, err := freight.Compile(day)
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := sim.With(policy.EarliestDeadline())
+	options.Timelines = true
+	plan, err := sim.Run(t.Context(), setup, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func wantTimes(t *testing.T, plan *freight.Plan, order string, start, finish float64) {
+	t.Helper()
+	if !slices.ContainsFunc(plan.Assignments, func(a freight.Assignment) bool { return a.Order == order && a.Start == start && a.Finish == finish }) {
+		t.Errorf("want %s from %v to %v; got %+v, unserved %v", order, start, finish, plan.Assignments, plan.Unserved)
+	}
+}
+
+func TestTruckStoppedAsItLeavesAPlaceIsStillOnTheRoads(t *testing.T) {
+	day := hourlyDay()
+	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 60}}
+	wantTimes(t, told(t, day), "O1", 120, 180)
+}
