@@ -16,6 +16,18 @@ const (
 	SecondOfSplit = 30
 )
 
+// hair is more than rounding adds to a time or a distance, and less than anything real.
+const hair = 1e-9
+
+// tidy returns a time that is a hair off a whole second as that second, so that
+// rounding never decides whether a truck makes a closing time or a limit.
+func tidy(minutes float64) float64 {
+	if whole := math.RoundToEven(minutes*60) / 60; math.Abs(minutes-whole) < hair {
+		return whole
+	}
+	return minutes
+}
+
 // An Actual is how a trip really goes. It is the world's, never a truck's.
 type Actual struct {
 	// Empty, Loaded and Handling multiply the expected times.
@@ -103,8 +115,8 @@ func (w *walk) reach(goal *Stop, chassis bool) {
 		}
 		trial := walk{rules: w.rules, State: w.State}
 		trial.goBy(terminal, goal)
-		if way := (Leg{trial.Free, trial.km}); way.beats(best) && !trial.lost() {
-			via, best = terminal, way
+		if !trial.lost() && (trial.Free < best.Minutes-hair || trial.Free < best.Minutes+hair && trial.km < best.Km-hair) {
+			via, best = terminal, Leg{trial.Free, trial.km}
 		}
 	}
 	if via == nil {
@@ -151,7 +163,7 @@ func (w *walk) drive(to *Stop, activity Activity) {
 			limit = min(limit, MaxStint-w.SinceBreak)
 		}
 		// The margin keeps rounding from leaving a sliver of the leg for after a break.
-		if minutes > limit+1e-9 {
+		if minutes > limit+hair {
 			minutes, covered = limit, limit*factor
 		}
 		left -= covered
@@ -160,10 +172,10 @@ func (w *walk) drive(to *Stop, activity Activity) {
 			w.record(activity, minutes, here, there, leg.Km*covered/leg.Minutes)
 			here = there
 		}
-		w.Free, w.midLeg = w.Free+minutes, true
+		w.Free, w.midLeg = tidy(w.Free+minutes), true
 		if w.rules.EUHours {
-			w.Driven, w.SinceBreak = w.Driven+minutes, w.SinceBreak+minutes
-			if w.SinceBreak > MaxStint-1e-9 {
+			w.Driven, w.SinceBreak = tidy(w.Driven+minutes), w.SinceBreak+minutes
+			if w.SinceBreak > MaxStint-hair {
 				w.SinceBreak = MaxStint
 			}
 		}
@@ -234,7 +246,7 @@ func (w *walk) spend(activity Activity, minutes float64) {
 		}
 		w.record(activity, minutes, w.At.position(), w.At.position(), 0)
 	}
-	w.Free += minutes
+	w.Free = tidy(w.Free + minutes)
 }
 
 func (w *walk) breakOwed() float64 {
@@ -246,7 +258,7 @@ func (w *walk) breakOwed() float64 {
 
 // rest passes time that counts towards the driver's break.
 func (w *walk) rest(minutes float64) {
-	w.Free += minutes
+	w.Free, minutes = tidy(w.Free+minutes), minutes+hair
 	switch {
 	case minutes >= w.breakOwed():
 		w.SinceBreak, w.SplitBreak = 0, false
@@ -259,7 +271,7 @@ func (w *walk) rest(minutes float64) {
 func (w *walk) record(activity Activity, minutes float64, from, to Position, km float64) {
 	if w.actual != nil {
 		w.actual.Segments = append(w.actual.Segments, Segment{
-			Activity: activity, Begin: w.Free, End: w.Free + minutes, From: from, To: to, Km: km,
+			Activity: activity, Begin: w.Free, End: tidy(w.Free + minutes), From: from, To: to, Km: km,
 			before: w.State, midLeg: w.midLeg,
 		})
 	}

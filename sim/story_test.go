@@ -61,3 +61,11 @@ func TestTruckStoppedAsItLeavesAPlaceIsStillOnTheRoads(t *testing.T) {
 	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 60}}
 	wantTimes(t, told(t, day), "O1", 120, 180)
 }
+
+func TestRoundingDoesNotMakeATruckMissTheClosingMinute(t *testing.T) {
+	day := hourlyDay()
+	day.Rules.Speeds = []freight.Speed{{From: 0, Factor: 0.7}}
+	day.Roads.Legs[depot*3+factory].Minutes, day.Roads.Legs[factory*3+shop].Minutes = 42, 42
+	day.Orders[0].Origin.Closes = 60
+	wantTimes(t, told(t, day), "O1", 60, 120)
+}
