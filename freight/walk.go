@@ -37,6 +37,8 @@ type Actual struct {
 	Delays    []TerminalDelay
 	// Segments gets what the truck does, step by step.
 	Segments []Segment
+	// Unloaded gets the time at which handling at the destination is over.
+	Unloaded float64
 }
 
 // AsExpected returns an Actual in which nothing goes wrong, for its segments.
@@ -73,6 +75,9 @@ func (w *walk) do(job *Job) Trip {
 		trip.Measured = w.Free
 	}
 	w.spend(Unloading, job.Handling)
+	if w.actual != nil {
+		w.actual.Unloaded = w.Free
+	}
 	if job.Destination.LiveLoading {
 		w.drive(job.End(), DrivingBack)
 		w.enter(0)

@@ -135,7 +135,7 @@ func (w *World) breakDown(truck int32, news *market.News) {
 	// Until loading is over, the container is still where the order says.
 	o.started = t.recovery
 	if last := done[len(done)-1]; last.Begin >= t.Start && last.Activity != freight.Loading {
-		o.job, o.started = w.recovery(t, v, done), true
+		o.job, o.started = w.recovery(t, v), true
 	}
 	for _, follower := range s.followers[t.job.Order] {
 		w.callOff(follower, "the order before it broke down", news)
@@ -143,14 +143,11 @@ func (w *World) breakDown(truck int32, news *market.News) {
 }
 
 // recovery returns the job of bringing in a container from where its truck broke down.
-func (w *World) recovery(t *trip, v *vehicle, done []freight.Segment) *freight.Job {
+func (w *World) recovery(t *trip, v *vehicle) *freight.Job {
 	job := t.job.Amended()
 	job.Return = t.job.End()
 	job.Origin = freight.Stop{Point: v.At.Point, Lat: v.At.Lat, Lon: v.At.Lon, Zone: v.At.Zone, Site: v.At.Site}
-	unloaded := slices.ContainsFunc(done, func(s freight.Segment) bool {
-		return s.Activity == freight.DrivingBack || s.Activity == freight.Unloading && s.End < w.now
-	})
-	if unloaded {
+	if t.unloaded <= w.now {
 		job.Destination, job.Handling = *job.Return, 0
 		job.Destination.LiveLoading, job.Destination.Craning = false, false
 	}

@@ -49,7 +49,9 @@ type detail struct {
 	// expected and expectedStart are what the truck predicted when it set off.
 	expected      freight.State
 	expectedStart float64
-	recovery      bool
+	// unloaded is when handling at the destination is over.
+	unloaded float64
+	recovery bool
 	// interruption is why it ended early, at the trip's Finish.
 	interruption string
 }
@@ -141,7 +143,7 @@ func (w *World) perform(t *trip, v *vehicle, depart float64) {
 	// The order's own earliest time holds, not the board's guess at its predecessor's finish.
 	t.job = o.job
 	t.Trip = rules.Do(&v.State, t.job, depart, &actual)
-	t.segments = actual.Segments
+	t.segments, t.unloaded = actual.Segments, actual.Unloaded
 	if rules.Basic && w.setup.Day.Disruptions == nil {
 		// Adding up steps rounds differently, and asking for timelines must not break a tie.
 		t.Trip, v.State = predicted, t.expected

@@ -69,3 +69,15 @@ func TestRoundingDoesNotMakeATruckMissTheClosingMinute(t *testing.T) {
 	day.Orders[0].Origin.Closes = 60
 	wantTimes(t, told(t, day), "O1", 60, 120)
 }
+
+func TestRecoveryDoesNotUnloadTwice(t *testing.T) {
+	day := hourlyDay()
+	o := &day.Orders[0]
+	o.Destination, o.Handling = o.Origin, 30
+	o.Destination.Service, o.Origin.Opens, o.Origin.Closes = freight.LiveLoading, 0, 80
+	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 90}}
+	wantTimes(t, told(t, day), "O1", 150, 1440)
+	if segments := told(t, day).Timelines[1].Segments; slices.ContainsFunc(segments, func(s freight.Segment) bool { return s.Activity == freight.Unloading }) {
+		t.Errorf("the second truck unloads again: %+v", segments)
+	}
+}
