@@ -11,7 +11,8 @@ const (
 	ChangingChassis Activity = "chassis"
 	// Waiting is for an order's earliest time or a place's opening. It counts as rest.
 	Waiting Activity = "waiting"
-	// Held is a delay at a terminal. Nobody knows how long it will last, so it is not rest.
+	// Held is a delay at a terminal, or a wait for an order's overdue predecessor.
+	// Nobody knows how long it will last, so it is not rest.
 	Held Activity = "held"
 	// Loading and Unloading are the handling at the origin and at the destination.
 	Loading       Activity = "loading"

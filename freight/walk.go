@@ -32,13 +32,15 @@ func tidy(minutes float64) float64 {
 type Actual struct {
 	// Empty, Loaded and Handling multiply the expected times.
 	Empty, Loaded, Handling float64
-	// NotBefore is when the container is really ready.
-	NotBefore float64
-	Delays    []TerminalDelay
+	// Promised is when the container is expected to be ready, and NotBefore when it really is.
+	Promised, NotBefore float64
+	Delays              []TerminalDelay
 	// Segments gets what the truck does, step by step.
 	Segments []Segment
 	// Unloaded gets the time at which handling at the destination is over.
 	Unloaded float64
+	// Outlook gets how the truck, at the job's start, may expect to stand at its finish.
+	Outlook State
 }
 
 // AsExpected returns an Actual in which nothing goes wrong, for its segments.
@@ -61,11 +63,28 @@ func (w *walk) lost() bool { return math.IsInf(w.Free, 1) }
 func (w *walk) do(job *Job) Trip {
 	trip, ready := Trip{Depart: w.Free}, job.Earliest
 	if w.actual != nil {
-		ready = max(ready, w.actual.NotBefore)
+		ready = max(ready, min(w.actual.Promised, w.actual.NotBefore))
 	}
 	w.reach(&job.Origin, job.Origin.Craning)
 	trip.Empty = Leg{w.Free - trip.Depart, w.km}
 	w.enter(ready)
+	if w.actual != nil {
+		if w.actual.NotBefore > w.Free {
+			// Nobody knows how much longer an overdue container will be, so this is not rest.
+			w.spend(Held, w.actual.NotBefore-w.Free)
+			w.Free = w.actual.NotBefore
+			w.wait(0)
+		}
+		forecast := walk{rules: w.rules, State: w.State}
+		forecast.carry(job, &Trip{})
+		w.actual.Outlook = forecast.State
+	}
+	w.carry(job, &trip)
+	return trip
+}
+
+// carry does a job from its start, and fills in the rest of the trip.
+func (w *walk) carry(job *Job, trip *Trip) {
 	trip.Start, trip.Measured = w.Free, w.Free
 	w.spend(Loading, job.OriginHandling)
 
@@ -87,7 +106,6 @@ func (w *walk) do(job *Job) Trip {
 	if trip.Measured > job.Cutoff && !w.lost() {
 		trip.Refusal = PastCutoff
 	}
-	return trip
 }
 
 // overruns returns the limits that a walk that has come home has broken.
@@ -220,6 +238,11 @@ func (w *walk) enter(ready float64) {
 		}
 		w.spend(Held, held)
 	}
+	w.wait(ready)
+}
+
+// wait rests until the time ready, and then until the place is open.
+func (w *walk) wait(ready float64) {
 	if until := w.At.nextOpen(max(w.Free, ready)); until > w.Free {
 		w.record(Waiting, until-w.Free, w.At.position(), w.At.position(), 0)
 		w.rest(until - w.Free)

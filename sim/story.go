@@ -46,9 +46,8 @@ type order struct {
 // detail is what a story adds to a trip. It is replaced, never changed, so clones share it.
 type detail struct {
 	segments []freight.Segment
-	// expected and expectedStart are what the truck predicted when it set off.
-	expected      freight.State
-	expectedStart float64
+	// expected is the finish that the truck predicts at the start.
+	expected freight.State
 	// unloaded is when handling at the destination is over.
 	unloaded float64
 	recovery bool
@@ -129,24 +128,22 @@ func (w *World) perform(t *trip, v *vehicle, depart float64) {
 	o := &s.orders[t.job.Order]
 	o.trip, o.posted = v.trip, nil
 
-	t.detail = &detail{expected: v.State, recovery: o.started}
-	predicted := rules.Do(&t.expected, t.job, depart, nil)
-	t.expectedStart = predicted.Start
-
-	actual := s.actual()
+	before, actual := v.State, s.actual()
 	if noise, ok := s.noise[t.job.Order]; ok {
 		actual.Empty, actual.Loaded, actual.Handling = noise.Empty, noise.Loaded, noise.Handling
 	}
 	if t.job.Follows != freight.Nobody {
+		actual.Promised = t.job.Earliest
 		actual.NotBefore = w.trips[s.orders[t.job.Follows].trip].Finish + t.job.Gap
 	}
 	// The order's own earliest time holds, not the board's guess at its predecessor's finish.
 	t.job = o.job
 	t.Trip = rules.Do(&v.State, t.job, depart, &actual)
-	t.segments, t.unloaded = actual.Segments, actual.Unloaded
+	t.detail = &detail{segments: actual.Segments, expected: actual.Outlook, unloaded: actual.Unloaded, recovery: o.started}
 	if rules.Basic && w.setup.Day.Disruptions == nil {
 		// Adding up steps rounds differently, and asking for timelines must not break a tie.
-		t.Trip, v.State = predicted, t.expected
+		t.Trip = rules.Do(&before, t.job, depart, nil)
+		v.State, t.expected = before, before
 	}
 }
 
@@ -159,11 +156,10 @@ func (s *story) actual() freight.Actual {
 // start reports a start, with the finish that the truck may now expect, and puts
 // the order's followers on the board.
 func (w *World) start(t *trip, news *market.News) {
-	o, expected := &w.story.orders[t.job.Order], t.expected
-	expected.Free += w.now - t.expectedStart
-	o.started, o.moving, o.ready = true, true, expected.Free
+	o := &w.story.orders[t.job.Order]
+	o.started, o.moving, o.ready = true, true, t.expected.Free
 	w.story.touch(w.story.followers[t.job.Order]...)
-	tell(news, market.Started, t.job.Order, &expected)
+	tell(news, market.Started, t.job.Order, &t.expected)
 }
 
 func (w *World) finish(t *trip) {

@@ -81,3 +81,21 @@ func TestRecoveryDoesNotUnloadTwice(t *testing.T) {
 		t.Errorf("the second truck unloads again: %+v", segments)
 	}
 }
+
+func TestFollowerIsOfferedOnAFreshForecast(t *testing.T) {
+	day := hourlyDay()
+	day.Orders[0].Destination.Opens, day.Orders[0].Destination.Closes = 300, 900
+	day.Orders = append(day.Orders, freight.Order{ID: "O2", Origin: site(factory), Destination: site(depot), After: "O1", Cutoff: new(300.0)})
+	// O1 starts an hour late, but still finishes when the shop opens.
+	day.Disruptions.Noise = []freight.Noise{{Order: "O1", Empty: 2, Loaded: 1, Handling: 1}}
+	wantTimes(t, told(t, day), "O2", 300, 360)
+}
+
+func TestWaitForAnOverduePredecessorIsNotRest(t *testing.T) {
+	day := hourlyDay()
+	day.Rules.Hours = freight.EUHours
+	day.Roads.Legs[shop*3+factory].Minutes = 240
+	day.Orders = append(day.Orders, freight.Order{ID: "O2", Origin: site(shop), Destination: site(factory), After: "O1"})
+	day.Disruptions.Noise = []freight.Noise{{Order: "O1", Empty: 1, Loaded: 2, Handling: 1}}
+	wantTimes(t, told(t, day), "O2", 180, 180+240+45)
+}
