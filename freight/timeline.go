@@ -72,7 +72,7 @@ func (r *Rules) Halt(s *Segment, now float64) State {
 	state, share := s.before, (now-s.Begin)/(s.End-s.Begin)
 	s.End, s.To, s.Km, state.Free = now, s.From.towards(s.To, share), s.Km*share, now
 	if s.Activity.Driving() && r.EUHours {
-		state.Driven, state.SinceBreak = state.Driven+now-s.Begin, state.SinceBreak+now-s.Begin
+		state.Driven, state.SinceBreak = tidy(state.Driven+now-s.Begin), tidy(state.SinceBreak+now-s.Begin)
 	}
 	if s.midLeg || s.Activity.Driving() && now > s.Begin {
 		state.At = &Stop{

@@ -70,6 +70,9 @@ func (b *books) enter(t *trip) {
 		a.Depart, a.Start, a.Finish, a.Lateness = t.Depart, t.Start, t.Finish, t.Lateness
 		b.count(t)
 	}
+	if t.detail != nil {
+		b.remarkOnCutoff(t)
+	}
 	k.DistanceKm += empty + loaded
 	k.Cost.Charters += b.setup.Trucks[t.truck].PricePerKm * (empty + loaded)
 	b.loaded.Km += loaded
@@ -89,10 +92,15 @@ func (b *books) count(t *trip) {
 		k.WorstLateness = max(k.WorstLateness, t.Lateness)
 		k.Cost.Lateness += b.setup.Rules.LatenessCost(t.job, t.Lateness)
 	}
-	if t.Refusal&freight.PastCutoff != 0 {
+}
+
+// remarkOnCutoff owns up to a missed cut-off. That does not bind a recovery, but the planner must still know.
+func (b *books) remarkOnCutoff(t *trip) {
+	missed := t.Measured - b.setup.Jobs[t.job.Order].Cutoff
+	if missed > 0 && t.Measured <= t.Finish && (!t.recovery || t.job.AtDestination) {
 		b.plan.Remarks = append(b.plan.Remarks, freight.Remark{
 			Truck: b.setup.Day.Trucks[t.truck].ID, Order: b.setup.Day.Orders[t.job.Order].ID,
-			Text: fmt.Sprintf("missed the cut-off by %.0f minutes", math.Ceil(t.Measured-t.job.Cutoff)),
+			Text: fmt.Sprintf("missed the cut-off by %.0f minutes", math.Ceil(missed)),
 		})
 	}
 }
@@ -109,30 +117,32 @@ func (b *books) bringHome(v vehicle) {
 		if b.story != nil {
 			actual = new(b.story.actual())
 		}
-		km, overruns := b.setup.Rules.GoHome(&v.State, actual)
+		km, _ := b.setup.Rules.GoHome(&v.State, actual)
 		k.DistanceKm += km
 		k.Cost.Charters += v.PricePerKm * km
-		b.remarkOn(&v.State, overruns)
 		if b.plan.Timelines != nil {
 			b.trace(v.Number, "", actual.Segments)
 		}
 	}
+	b.remarkOnLimits(&v)
 	k.Worked += v.Free - began.Free
 	k.EndOfDay = max(k.EndOfDay, v.Free)
 }
 
-func (b *books) remarkOn(home *freight.State, overruns freight.Refusal) {
-	remark := func(format string, minutes float64) {
-		b.plan.Remarks = append(b.plan.Remarks, freight.Remark{
-			Truck: b.setup.Day.Trucks[home.Number].ID, Text: fmt.Sprintf(format, math.Ceil(minutes)),
-		})
+// remarkOnLimits owns up to the overruns of a truck whose day is over.
+func (b *books) remarkOnLimits(v *vehicle) {
+	if late := math.Ceil(v.Free - v.ShiftEnd); late > 0 && v.stranded {
+		b.remark(v, fmt.Sprintf("was still out %.0f minutes after the end of its shift", late))
+	} else if late > 0 {
+		b.remark(v, fmt.Sprintf("came home %.0f minutes after the end of its shift", late))
 	}
-	if overruns&freight.PastShiftEnd != 0 {
-		remark("came home %.0f minutes after the end of its shift", home.Free-home.ShiftEnd)
+	if v.Driven > freight.MaxDriving {
+		b.remark(v, fmt.Sprintf("drove %.0f minutes more than 9 hours", math.Ceil(v.Driven-freight.MaxDriving)))
 	}
-	if overruns&freight.PastDrivingLimit != 0 {
-		remark("drove %.0f minutes more than 9 hours", home.Driven-freight.MaxDriving)
-	}
+}
+
+func (b *books) remark(v *vehicle, text string) {
+	b.plan.Remarks = append(b.plan.Remarks, freight.Remark{Truck: b.setup.Day.Trucks[v.Number].ID, Text: text})
 }
 
 func (b *books) trace(truck int32, order string, segments []freight.Segment) {

@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/dray-fleet/dray/freight"
@@ -98,4 +99,23 @@ func TestWaitForAnOverduePredecessorIsNotRest(t *testing.T) {
 	day.Orders = append(day.Orders, freight.Order{ID: "O2", Origin: site(shop), Destination: site(factory), After: "O1"})
 	day.Disruptions.Noise = []freight.Noise{{Order: "O1", Empty: 1, Loaded: 2, Handling: 1}}
 	wantTimes(t, told(t, day), "O2", 180, 180+240+45)
+}
+
+func wantRemark(t *testing.T, plan *freight.Plan, text string) {
+	t.Helper()
+	if !slices.ContainsFunc(plan.Remarks, func(r freight.Remark) bool { return strings.Contains(r.Text, text) }) {
+		t.Errorf("no remark says %q: %+v", text, plan.Remarks)
+	}
+}
+
+func TestBreakdownHidesNoOverrun(t *testing.T) {
+	day := hourlyDay()
+	day.Rules.Hours, day.Trucks[0].End = freight.EUHours, new(600.0)
+	day.Orders[0].DeadlineAt, day.Orders[0].Cutoff = freight.AtDestination, new(600.0)
+	day.Disruptions.Noise = []freight.Noise{{Order: "O1", Empty: 1, Loaded: 10, Handling: 1}}
+	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 640}}
+	plan := told(t, day)
+	for _, text := range []string{"missed the cut-off", "40 minutes after the end of its shift", "10 minutes more than 9 hours"} {
+		wantRemark(t, plan, text)
+	}
 }
