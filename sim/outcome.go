@@ -113,11 +113,15 @@ func (b *books) bringHome(v vehicle) {
 	k, began := &b.plan.KPIs, &b.setup.Trucks[v.Number]
 	k.Cost.Charters += v.Price
 	if !v.stranded {
-		var actual *freight.Actual
-		if b.story != nil {
-			actual = new(b.story.actual())
+		stood := v.State
+		km, actual := b.goHome(b.setup.Rules, &v.State)
+		if math.IsInf(v.Free, 1) {
+			// It made sure of a road home from its order's end, not from wherever it might be stopped.
+			roadless := *b.setup.Rules
+			roadless.Roads, v.State = nil, stood
+			km, actual = b.goHome(&roadless, &v.State)
+			b.remark(&v, "has no road home from where it was stopped, so that way is estimated")
 		}
-		km, _ := b.setup.Rules.GoHome(&v.State, actual)
 		k.DistanceKm += km
 		k.Cost.Charters += v.PricePerKm * km
 		if b.plan.Timelines != nil {
@@ -127,6 +131,14 @@ func (b *books) bringHome(v vehicle) {
 	b.remarkOnLimits(&v)
 	k.Worked += v.Free - began.Free
 	k.EndOfDay = max(k.EndOfDay, v.Free)
+}
+
+func (b *books) goHome(rules *freight.Rules, truck *freight.State) (km float64, actual *freight.Actual) {
+	if b.story != nil {
+		actual = new(b.story.actual())
+	}
+	km, _ = rules.GoHome(truck, actual)
+	return km, actual
 }
 
 // remarkOnLimits owns up to the overruns of a truck whose day is over.

@@ -119,3 +119,14 @@ func TestBreakdownHidesNoOverrun(t *testing.T) {
 		wantRemark(t, plan, text)
 	}
 }
+
+func TestTruckStoppedWithNoRoadHomeStillGetsThere(t *testing.T) {
+	day := hourlyDay()
+	day.Roads.Legs[factory*3+depot], day.Orders[0].Earliest = freight.NoRoad(), 300
+	day.Disruptions.Cancellations = []freight.Cancellation{{Order: "O1", At: 100}}
+	plan := told(t, day)
+	wantRemark(t, plan, "no road home")
+	if end := plan.KPIs.EndOfDay; end < 100 || end > 200 {
+		t.Errorf("the day ends at %v", end)
+	}
+}
