@@ -133,7 +133,7 @@ func (w *World) breakDown(truck int32, news *market.News) {
 	v.stranded = true
 	tell(news, market.BrokeDown, t.job.Order, &v.State)
 	// Until loading is over, the container is still where the order says.
-	o.started = t.recovery
+	o.started, o.dropped = t.recovery, true
 	if last := done[len(done)-1]; last.Begin >= t.Start && last.Activity != freight.Loading {
 		o.job, o.started = w.recovery(t, v), true
 	}

@@ -64,15 +64,15 @@ func (e *excuses) unserved(number int32) string {
 		return fmt.Sprintf("it follows %s, which was not done", e.setup.Day.Orders[job.Follows].ID)
 	}
 
-	// from is when the order could first have been taken.
-	from, prefix := job.Release, ""
+	// from is when the order could first have been taken, and last when it was last amended.
+	from, last, prefix := job.Release, job.Release, ""
 	if e.story != nil {
 		o := &e.story.orders[number]
 		if o.posted != nil {
 			job = o.posted
 		}
-		from = max(from, o.postedAt)
-		if o.started {
+		from, last = max(from, o.since), max(last, o.postedAt)
+		if o.dropped {
 			prefix = "its truck broke down, and "
 		}
 	}
@@ -84,7 +84,7 @@ func (e *excuses) unserved(number int32) string {
 		}
 		fresh = freight.Allowed
 		if v := &e.trucks[i]; !v.broken {
-			spent = min(spent, rules.Price(&v.State, job, from).Refusal)
+			spent = min(spent, rules.Price(&v.State, job, last).Refusal)
 		}
 	}
 	switch {

@@ -27,14 +27,17 @@ type story struct {
 type order struct {
 	// job is what is left to do, and posted is what the board has, if anything.
 	job, posted *freight.Job
-	// postedAt is when it last went on the board, and revision the number for its next posting.
-	postedAt float64
+	// since is when it last came on the board, and postedAt when it was last posted there.
+	since, postedAt float64
+	// revision is the number for its next posting.
 	revision uint32
 	// trip is the position of the trip that is doing it or has done it, or freight.Nobody.
 	trip     int32
 	released bool
 	// started is true once its container is on its way; a breakdown does not undo that.
 	started bool
+	// dropped is true if a truck broke down on a trip for it.
+	dropped bool
 	// moving is true from the start of its trip, unless that is cut short.
 	moving bool
 	// ready is when its followers may expect it to finish.
@@ -97,6 +100,9 @@ func (w *World) revise(news *market.News) {
 			if job.Revision != o.revision {
 				job = job.Amended()
 				job.Revision = o.revision
+			}
+			if o.posted == nil {
+				o.since = w.now
 			}
 			o.posted, o.postedAt, o.revision = job, w.now, o.revision+1
 			news.Posts = append(news.Posts, job)

@@ -130,3 +130,23 @@ func TestTruckStoppedWithNoRoadHomeStillGetsThere(t *testing.T) {
 		t.Errorf("the day ends at %v", end)
 	}
 }
+
+func TestReasonsOutlastAmendmentsAndNameBreakdowns(t *testing.T) {
+	amended := hourlyDay()
+	amended.Trucks, amended.Orders[0].Cutoff = amended.Trucks[:1], new(100.0)
+	amended.Orders = append(amended.Orders, freight.Order{ID: "O2", Origin: site(factory), Destination: site(shop)})
+	amended.Disruptions.Changes = []freight.DeadlineChange{{Order: "O1", At: 90, Deadline: 500}}
+
+	dropped := hourlyDay()
+	dropped.Orders[0].Cutoff = new(100.0)
+	dropped.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 50}}
+
+	for want, day := range map[string]*freight.Day{
+		"no truck was free in time for its cut-off":                 amended,
+		"its truck broke down, and no truck could meet its cut-off": dropped,
+	} {
+		if got := told(t, day).Unserved; len(got) != 1 || got[0].Reason != want {
+			t.Errorf("got %v, want %q", got, want)
+		}
+	}
+}
