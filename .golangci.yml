@@ -49,6 +49,7 @@ linters:
           files: ["${base-path}/dayfile/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/internal
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight

@@ -84,6 +84,7 @@ func (d *Day) Validate() error {
 	}
 
 	// Terminals and homes vouch for each other, and together for the orders.
+	// Without terminals, the orders vouch for the homes.
 	var terminals, homes, fleet area
 	for i := range d.Terminals {
 		terminals.add(&d.Terminals[i])
@@ -92,6 +93,12 @@ func (d *Day) Validate() error {
 	for i := range d.Trucks {
 		homes.add(&d.Trucks[i].Home)
 		fleet.add(&d.Trucks[i].Home)
+	}
+	if len(d.Terminals) == 0 {
+		for i := range d.Orders {
+			terminals.add(&d.Orders[i].Origin)
+			terminals.add(&d.Orders[i].Destination)
+		}
 	}
 	v.areaKm = cmp.Or(d.AreaKm, DefaultAreaKm)
 

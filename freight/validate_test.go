@@ -27,6 +27,7 @@ func TestEachFaultIsNamedOnce(t *testing.T) {
 			d.Orders[1].Destination.Lat, d.Orders[1].Destination.Lon = 5.4, 51.4
 		},
 		`truck "T2" (number 2): home at lat 5.5`:      func(d *day) { d.Trucks[1].Home.Lat, d.Trucks[1].Home.Lon = 5.5, 51.6 },
+		`truck "T3" (number 3): home at lat 5.5`:      func(d *day) { d.Terminals, d.Trucks[2].Home.Lat, d.Trucks[2].Home.Lon = nil, 5.5, 51.6 },
 		`area_km allows 100`:                          func(d *day) { d.AreaKm, d.Orders[0].Origin.Lat = 100, 53 },
 		`origin.lat is NaN`:                           func(d *day) { d.Orders[0].Origin.Lat = math.NaN() },
 		`origin.lon is 200`:                           func(d *day) { d.Orders[0].Origin.Lon = 200 },
