@@ -85,7 +85,7 @@ func (t *Test) run(ctx context.Context, dir string, progress func(float64)) (res
 	progress(0)
 	var options sim.Options
 	if t.Weights == "" {
-		options.Policies, err = policy.ParseMix(t.Policy)
+		options.Policies, err = policy.ParseMixContext(ctx, t.Policy)
 	} else {
 		options.Policies.Default, err = policy.Load(weightsFile(dir, t.Weights))
 	}

@@ -96,6 +96,9 @@ func fileDigest(path string) (string, error) {
 // file. A heuristic keeps its name.
 func policyDigest(spec string) (string, error) {
 	truckType, name := policy.SplitSpec(spec)
+	if strings.HasPrefix(name, policy.ExecPrefix) {
+		return "", errOpaque
+	}
 	p, err := policy.Named(name)
 	if err != nil {
 		return "", err

@@ -83,7 +83,9 @@ func Read(r io.Reader, dir string, inputs Inputs) (*Study, error) {
 func eachBlock(key string, value any, add func(block) error) error {
 	blocks, err := blocksOf(key, value)
 	for _, b := range blocks {
-		err = errors.Join(err, under(key, add(b)))
+		if err := add(b); err != nil {
+			return under(key, err)
+		}
 	}
 	return err
 }

@@ -141,12 +141,15 @@ func (s *Study) validate() error {
 		names = append(names, fixed.Name())
 		faults = append(faults, under("policies", fixed.validate(samples)))
 	}
+	// One slip spoils a whole sweep, so only its first variant is named.
+	var training error
 	for i := range s.Variants {
 		v := &s.Variants[i]
-		names = append(names, v.Name)
-		faults = append(faults, under(fmt.Sprintf("train %q", v.Name), s.validateVariant(v, sets)))
+		if names = append(names, v.Name); training == nil {
+			training = under(fmt.Sprintf("train %q", v.Name), s.validateVariant(v, sets))
+		}
 	}
-	faults = append(faults, distinct("markets", s.Markets), distinct("days", sets), distinct("policies and train", names))
+	faults = append(faults, training, distinct("markets", s.Markets), distinct("days", sets), distinct("policies and train", names))
 	if s.Baseline != "" {
 		faults = append(faults, oneOf("baseline", s.Baseline, slices.Concat(yardsticks, names)))
 	}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/report"
@@ -23,13 +22,13 @@ func (r *Results) WriteText(w io.Writer) error {
 	for _, c := range r.Contests {
 		width := 0
 		for _, rival := range c.Rivals {
-			width = max(width, len([]rune(printable(rival.Name))))
+			width = max(width, len([]rune(report.Printable(rival.Name))))
 		}
 		fmt.Fprintf(table, "%s: %s; ratios to and differences from %s, with 95%% intervals\n\n",
-			printable(c.Set.Name), count(len(c.Days), "day"), printable(c.Baseline.Name))
+			report.Printable(c.Set.Name), count(len(c.Days), "day"), report.Printable(c.Baseline.Name))
 		fmt.Fprintln(table, "\tlateness\tratio\tdifference\tdistance\tratio\tdifference\ton time\t")
 		for _, rival := range c.Rivals {
-			fmt.Fprintf(table, "%-*s\t", width, printable(rival.Name))
+			fmt.Fprintf(table, "%-*s\t", width, report.Printable(rival.Name))
 			for _, kpi := range []freight.KPI{lateness, distance} {
 				difference := ""
 				if rival != c.Baseline {
@@ -41,7 +40,7 @@ func (r *Results) WriteText(w io.Writer) error {
 			fmt.Fprintf(table, "%s\t\n", figure(rival.Mean(onTime).Mean, onTime.Unit))
 		}
 		for _, warning := range c.warnings() {
-			fmt.Fprintln(table, printable(warning))
+			fmt.Fprintln(table, report.Printable(warning))
 		}
 		fmt.Fprintln(table)
 	}
@@ -65,16 +64,6 @@ func (c *Contest) warnings() (warnings []string) {
 		}
 	}
 	return warnings
-}
-
-// printable keeps a name from steering a terminal, or the table's columns.
-func printable(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, name)
 }
 
 func count(n int, noun string) string {

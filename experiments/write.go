@@ -1,7 +1,9 @@
 package experiments
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -9,7 +11,11 @@ import (
 	"github.com/dray-fleet/dray/internal/build"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/outfile"
+	"github.com/dray-fleet/dray/report"
 )
+
+// PageFile is the name of the report among the files that [Results.Write] writes.
+const PageFile = "report.html"
 
 // manifestVersion is the version of the manifest, and of the CSV files beside it.
 const manifestVersion = 1
@@ -55,7 +61,11 @@ func (r *Results) manifest() manifest {
 
 // Write fills a directory with the CSV files, the manifest, the plots and the page.
 func (r *Results) Write(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(dir, plotsDir), 0o777); err != nil {
+		return err
+	}
+	page := r.Page()
+	if err := writePlots(dir, page.Charts()); err != nil {
 		return err
 	}
 	for _, t := range tidies() {
@@ -63,5 +73,19 @@ func (r *Results) Write(dir string) error {
 			return err
 		}
 	}
-	return writeJSON(filepath.Join(dir, "manifest.json"), r.manifest())
+	return errors.Join(writeJSON(filepath.Join(dir, "manifest.json"), r.manifest()), outfile.Write(filepath.Join(dir, PageFile), page.Write))
+}
+
+// writePlots also removes the plots of an earlier run, which could be taken for this one's.
+func writePlots(dir string, charts []*report.Chart) error {
+	old, err := fs.Glob(os.DirFS(dir), plotsDir+"/[0-9][0-9]*-*.svg")
+	for _, name := range old {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+	}
+	for _, chart := range charts {
+		if err == nil {
+			err = outfile.Write(filepath.Join(dir, chart.File), chart.WriteSVG)
+		}
+	}
+	return err
 }

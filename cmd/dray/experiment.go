@@ -95,7 +95,7 @@ func (f *studyFlags) run(cmd *cobra.Command, grid *experiments.Grid) error {
 		if err := results.Write(f.out); err != nil {
 			return err
 		}
-		fmt.Fprintf(log, "%d jobs, %d of them from the cache; see %s\n", meter.last.Jobs, meter.last.Reused, filepath.Join(f.out, "report.html"))
+		fmt.Fprintf(log, "%d jobs, %d of them from the cache; see %s\n", meter.last.Jobs, meter.last.Reused, filepath.Join(f.out, experiments.PageFile))
 	}
 	return results.WriteText(cmd.OutOrStdout())
 }
