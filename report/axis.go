@@ -30,8 +30,8 @@ func newPlot(xLabel string, x, y span) *plot.Plot {
 
 // A span is the range of an axis.
 type span struct {
-low, high float64
-log bool
+	low, high float64
+	log       bool
 }
 
 // spanOf returns the range of the values that are finite, with a margin as a share of its length.
