@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/dray-fleet/dray/dayfile/internal/input"
 	"github.com/dray-fleet/dray/dayfile/table"
 )
@@ -83,12 +81,8 @@ func LoadMapping(path string) (Mapping, error) { return input.Load(path, ReadMap
 
 // ReadMapping reads a mapping as TOML, and reports every key that it does not know.
 func ReadMapping(r io.Reader) (Mapping, error) {
-	var document map[string]any
-	if err := toml.NewDecoder(input.Text(input.Limit(r))).Decode(&document); err != nil {
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := syntax.Position()
-			err = fmt.Errorf("line %d, column %d: %w", line, column, err)
-		}
+	document, err := ReadTOML(r)
+	if err != nil {
 		return Mapping{}, err
 	}
 	var m Mapping

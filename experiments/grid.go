@@ -76,15 +76,6 @@ func NewGrid(study *Study) (*Grid, error) {
 	return g, nil
 }
 
-// Jobs returns the distinct jobs, each after any that it depends on.
-func (g *Grid) Jobs() []Job {
-	jobs := make([]Job, len(g.tasks))
-	for i, t := range g.tasks {
-		jobs[i] = t.Job
-	}
-	return jobs
-}
-
 func (s *Study) markets() []string {
 	if len(s.Markets) == 0 {
 		return Markets()[:1]

@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,13 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/train"
 )
-
-const maxFileBytes = 1 << 20
 
 // Inputs are what a study file leaves to the command line.
 type Inputs struct {
@@ -46,21 +42,11 @@ func Load(path string, inputs Inputs) (*Study, error) {
 // Read reads a study as TOML and expands its sweeps. Paths in it are relative to
 // dir. It checks keys and the kinds of their values; [NewGrid] checks the rest.
 func Read(r io.Reader, dir string, inputs Inputs) (*Study, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	document, err := dayfile.ReadTOML(r)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("a study file may have at most %d bytes", maxFileBytes)
-	}
-	top := block{}
-	if err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &top); err != nil {
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := syntax.Position()
-			err = fmt.Errorf("line %d, column %d: %w", line, column, err)
-		}
-		return nil, err
-	}
+	top := block(document)
 	l := loader{study: &Study{TestDays: DefaultTestDays, Seeds: 1}, dir: dir, history: inputs.History}
 	if markets, ok := top["markets"]; ok {
 		top["markets"] = listOf(markets)
@@ -131,7 +117,7 @@ func (l *loader) files(key string, value any) ([]string, error) {
 			return nil, nil
 		}
 		if len(l.history) == 0 {
-			return nil, errors.New("history is true, so the study needs --history FILE...")
+			return nil, errors.New("history is true, so the study needs --history and some day files")
 		}
 		return l.history, nil
 	}

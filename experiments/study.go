@@ -3,6 +3,7 @@ package experiments
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -172,7 +173,7 @@ func (d *DaySet) samples() ([]*freight.Day, error) {
 		}
 		return []*freight.Day{day}, nil
 	}
-	if d.Scenario != (sim.Scenario{}) || d.Varied || len(d.History) > 0 || d.Trucks != 0 || d.Orders != 0 || d.KeepReleases {
+	if !reflect.ValueOf(d.Days).IsZero() {
 		return nil, errors.New("files are played as they are; they take no scenario, history or options")
 	}
 	var days []*freight.Day

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dray-fleet/dray/dayfile/table"
 	"github.com/dray-fleet/dray/freight"
 )
 
@@ -53,7 +54,7 @@ func (t tidy) write(w io.Writer, contests []*Contest) error {
 func spell(cell any) string {
 	switch cell := cell.(type) {
 	case string:
-		return cell
+		return table.Guard(cell)
 	case int:
 		return strconv.Itoa(cell)
 	case float64:

@@ -30,10 +30,9 @@ func svg(width, height vg.Length, paint func(draw.Canvas)) string {
 	paint(draw.New(canvas))
 	var out bytes.Buffer
 	_, _ = canvas.WriteTo(&out) // a buffer takes everything
-	element := out.String()
-	element = element[strings.Index(element, "<svg"):]
+	_, element, _ := strings.Cut(out.String(), "<svg")
 	// Arial and Helvetica have the same metrics, for readers who lack Liberation.
-	return strings.ReplaceAll(element, `"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
+	return strings.ReplaceAll("<svg"+element, `"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
 }
 
 func lettering(colour color.Color) text.Style {
