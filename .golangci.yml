@@ -53,6 +53,15 @@ linters:
             - github.com/dray-fleet/dray/internal
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
+        roads:
+          list-mode: lax
+          files: ["**/roads/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
         policy:
           list-mode: lax
           files: ["${base-path}/policy/**", "!$test"]
@@ -62,6 +71,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
         market:
           list-mode: lax
           files: ["${base-path}/market/**", "!$test"]
@@ -71,6 +81,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
         truck:
           list-mode: lax
@@ -81,6 +92,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
         dispatcher:
@@ -92,6 +104,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/truck
@@ -104,6 +117,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/truck
@@ -117,6 +131,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/truck
@@ -131,6 +146,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/truck
@@ -146,6 +162,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/truck
@@ -162,6 +179,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/truck
@@ -179,6 +197,7 @@ linters:
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/truck

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/env"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -58,9 +59,9 @@ func envSource(days sim.Days, args []string) (sim.Source, error) {
 	case args[0] == "-":
 		return nil, errors.New("standard input carries the requests, so the day must be a file")
 	}
-	setup, _, err := loadDay(nil, args)
+	day, err := dayfile.Load(args[0])
 	if err != nil {
 		return nil, err
 	}
-	return env.OneDay{Day: setup.Day}, nil
+	return env.OneDay{Day: day}, nil
 }

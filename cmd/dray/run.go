@@ -31,6 +31,7 @@ type runFlags struct {
 	events         string
 	json           bool
 	options        sim.Options
+	roads          roadFlags
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -58,6 +59,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Float64Var(&f.options.Speed, "speed", 0, "follow the wall clock, at `K` times real time (default: no waiting)")
 	flags.StringVar(&f.events, "events", "", "write every post, call, bid and award to `FILE`, as JSON lines")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON, and nothing else")
+	f.roads.addTo(flags)
 	return cmd
 }
 
@@ -65,7 +67,7 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	if !(f.options.Speed >= 0) {
 		return badInputf("--speed is %v; it must be a positive number", f.options.Speed)
 	}
-	inputs := slices.Clone(args)
+	inputs := slices.Concat(args, f.roads.files())
 	for _, spec := range f.policies {
 		_, file := policy.SplitSpec(spec)
 		inputs = append(inputs, file)
@@ -78,9 +80,9 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 		return badInput(err)
 	}
 	defer f.options.Policies.Close() //nolint:errcheck // the run's result stands
-	setup, title, err := loadDay(cmd.InOrStdin(), args)
+	setup, title, err := loadDay(cmd, args, &f.roads)
 	if err != nil {
-		return badInput(err)
+		return err
 	}
 	if err := f.options.Policies.Check(setup.Day); err != nil {
 		return badInput(err)
@@ -97,7 +99,7 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 }
 
 // loadDay returns the day that the arguments name, and what to call it.
-func loadDay(stdin io.Reader, args []string) (setup *freight.Setup, title string, err error) {
+func loadDay(cmd *cobra.Command, args []string, roads *roadFlags) (setup *freight.Setup, title string, err error) {
 	var day *freight.Day
 	switch {
 	case len(args) == 0:
@@ -105,16 +107,19 @@ func loadDay(stdin io.Reader, args []string) (setup *freight.Setup, title string
 		day, err = sim.Scenario{Number: 4}.Generate(0)
 	case args[0] == "-":
 		title = "Standard input"
-		day, err = dayfile.Read(stdin)
+		day, err = dayfile.Read(cmd.InOrStdin())
 	default:
 		title = args[0]
 		day, err = dayfile.Load(args[0])
 	}
 	if err != nil {
+		return nil, "", badInput(err)
+	}
+	if err := roads.apply(cmd.Context(), day); err != nil {
 		return nil, "", err
 	}
 	setup, err = freight.Compile(day)
-	return setup, title, err
+	return setup, title, badInput(err)
 }
 
 // play runs the day on the chosen engine, and writes its events if asked to.
