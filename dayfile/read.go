@@ -29,11 +29,14 @@ var (
 )
 
 // Load reads a day from a JSON file, as [Read] does. Errors name the file.
-func Load(path string) (*freight.Day, error) { return input.Load(path, Read) }
+func Load(path string, amend ...func(*freight.Day)) (*freight.Day, error) {
+	return input.Load(path, func(r io.Reader) (*freight.Day, error) { return Read(r, amend...) })
+}
 
 // Read reads a day as JSON and validates it. If the text is JSON of a known
 // version and within the limits, an error is a [freight.Faults] with every fault.
-func Read(r io.Reader) (*freight.Day, error) {
+// Any amend may change the day before it is validated.
+func Read(r io.Reader, amend ...func(*freight.Day)) (*freight.Day, error) {
 	var file versionedDay
 	faults, err := decode(r, dayShape(), &file)
 	if err := checkVersion(file.Version, err); err != nil {
@@ -45,6 +48,9 @@ func Read(r io.Reader) (*freight.Day, error) {
 		}
 	}
 	day := &file.Day
+	for _, change := range amend {
+		change(day)
+	}
 	if faults = validate(day, faults); len(faults) > 0 {
 		return nil, faults
 	}

@@ -20,6 +20,8 @@ type Tables struct {
 	Mapping   Mapping
 	// SkipInvalid leaves out the rows that have faults, in place of failing.
 	SkipInvalid bool
+	// Amend, if set, may change the day before it is validated, but not add, move or remove records.
+	Amend func(*freight.Day)
 }
 
 // An Import is a day read from tables, with what was learnt on the way.
@@ -52,7 +54,8 @@ type importer struct {
 	general RowFaults
 }
 
-// LoadTables reads a day from tables and validates it. If the files and their
+// LoadTables reads a day from tables and validates it. The day has EU driving
+// time and a cost of lateness that doubles in an hour, unless amended. If the files and their
 // headers can be read but rows are at fault, the error is a [RowFaults], and the
 // Import is returned as well, with no Day, for its Unknown and Notes.
 func LoadTables(tables Tables) (*Import, error) {
@@ -67,7 +70,7 @@ func LoadTables(tables Tables) (*Import, error) {
 	im.settleDate()
 	im.Midnight, im.Zone = im.calendar.start(im.calendar.date), im.calendar.zone
 
-	day := &freight.Day{}
+	day := &freight.Day{Rules: freight.Settings{Hours: freight.EUHours, LatenessDoubles: 60}}
 	places, terminals := im.sheets[placesLayout], im.sheets[terminalsLayout]
 	im.enter(places, readRecords[freight.Place](im, places))
 	day.Terminals = readRecords[freight.Place](im, terminals)
@@ -78,6 +81,9 @@ func LoadTables(tables Tables) (*Import, error) {
 		im.Notes = append(im.Notes, "no order falls on "+tables.Mapping.Date)
 	}
 
+	if tables.Amend != nil {
+		tables.Amend(day)
+	}
 	faults := im.check(day, tables.SkipInvalid)
 	if len(im.general) > 0 || len(faults) > 0 && !tables.SkipInvalid {
 		return &im.Import, append(im.general, faults...)

@@ -21,6 +21,11 @@ type choice struct {
 // choiceVar adds a choice, whose default is the first word.
 func choiceVar(flags *pflag.FlagSet, value *string, name, usage string, words ...string) {
 	*value = words[0]
+	optionalChoiceVar(flags, value, name, usage, words...)
+}
+
+// optionalChoiceVar adds a choice that stays empty unless it is given.
+func optionalChoiceVar(flags *pflag.FlagSet, value *string, name, usage string, words ...string) {
 	flags.Var(choice{value, words}, name, usage)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,7 +30,7 @@ type runFlags struct {
 	events         string
 	json           bool
 	options        sim.Options
-	roads          roadFlags
+	day            dayFlags
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -55,11 +54,11 @@ func (a *app) runCommand() *cobra.Command {
 		"program, which has "+policy.DefaultExecTimeout.String()+" or "+policy.ExecTimeoutVariable+" for each answer")
 	choiceVar(flags, &f.market, "market", "how orders are awarded", market.FirstFree)
 	choiceVar(flags, &f.engine, "engine", "what carries the messages; the plan is the same", actorEngine, directEngine)
-	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of the policies that draw random numbers")
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of --disrupt, and of the policies that draw random numbers")
 	flags.Float64Var(&f.options.Speed, "speed", 0, "follow the wall clock, at `K` times real time (default: no waiting)")
 	flags.StringVar(&f.events, "events", "", "write every post, call, bid and award to `FILE`, as JSON lines")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON, and nothing else")
-	f.roads.addTo(flags)
+	f.day.addTo(flags)
 	return cmd
 }
 
@@ -67,7 +66,7 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	if !(f.options.Speed >= 0) {
 		return badInputf("--speed is %v; it must be a positive number", f.options.Speed)
 	}
-	inputs := slices.Concat(args, f.roads.files())
+	inputs := f.day.files(args)
 	for _, spec := range f.policies {
 		_, file := policy.SplitSpec(spec)
 		inputs = append(inputs, file)
@@ -80,46 +79,23 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 		return badInput(err)
 	}
 	defer f.options.Policies.Close() //nolint:errcheck // the run's result stands
-	setup, title, err := loadDay(cmd, args, &f.roads)
+	day, err := f.day.load(cmd, args, f.options.Seed)
 	if err != nil {
 		return err
 	}
-	if err := f.options.Policies.Check(setup.Day); err != nil {
+	if err := f.options.Policies.Check(day.Day); err != nil {
 		return badInput(err)
 	}
 
-	plan, err := a.play(cmd.Context(), setup, f)
+	plan, err := a.play(cmd.Context(), day.setup, f)
 	if err != nil {
 		return err
 	}
+	day.AddSkipped(plan, day.setup)
 	if f.json {
 		return dayfile.WritePlan(cmd.OutOrStdout(), plan)
 	}
-	return printRun(cmd, title, setup, f, plan)
-}
-
-// loadDay returns the day that the arguments name, and what to call it.
-func loadDay(cmd *cobra.Command, args []string, roads *roadFlags) (setup *freight.Setup, title string, err error) {
-	var day *freight.Day
-	switch {
-	case len(args) == 0:
-		title = "The built-in day"
-		day, err = sim.Scenario{Number: 4}.Generate(0)
-	case args[0] == "-":
-		title = "Standard input"
-		day, err = dayfile.Read(cmd.InOrStdin())
-	default:
-		title = args[0]
-		day, err = dayfile.Load(args[0])
-	}
-	if err != nil {
-		return nil, "", badInput(err)
-	}
-	if err := roads.apply(cmd.Context(), day); err != nil {
-		return nil, "", err
-	}
-	setup, err = freight.Compile(day)
-	return setup, title, badInput(err)
+	return printRun(cmd, day, f, plan)
 }
 
 // play runs the day on the chosen engine, and writes its events if asked to.
@@ -146,11 +122,13 @@ func (a *app) play(ctx context.Context, setup *freight.Setup, f *runFlags) (plan
 	return plan, err
 }
 
-func printRun(cmd *cobra.Command, title string, setup *freight.Setup, f *runFlags, plan *freight.Plan) error {
+func printRun(cmd *cobra.Command, day *loadedDay, f *runFlags, plan *freight.Plan) error {
+	title, setup := day.title, day.setup
 	baseline, err := sim.Run(cmd.Context(), setup, sim.With(policy.EarliestDeadline()))
 	if err != nil {
 		return err
 	}
+	day.AddSkipped(baseline, setup)
 	name := policy.DefaultName
 	if len(f.policies) > 0 {
 		name = strings.Join(f.policies, " ")
