@@ -46,7 +46,7 @@ func (c *Contest) curveBlocks() []report.Block {
 		for _, panel := range panels {
 			name, lines := panel[0].Variant.Panel, c.lines(panel, freight.AllKPIs[0])
 			if len(panels) > 1 {
-				lines.Title = capital(name) + ": " + strings.ToLower(lines.Title)
+				lines.Title = name + ": " + strings.ToLower(lines.Title)
 			}
 			main.Panels = append(main.Panels, lines)
 			other := report.Block{Chart: &report.Chart{

@@ -69,7 +69,13 @@ func (r *Results) overview() *report.Table {
 		best := c.best(lateness)
 		for i, rival := range c.Rivals {
 			mean := rival.Mean(lateness).Mean
-			table.Rows[i] = append(table.Rows[i], report.Cell{Text: times(rival.Ratio(c.Baseline, lateness)), Note: figure(mean, lateness.Unit), Strong: mean == best})
+			cell := report.Cell{Text: times(rival.Ratio(c.Baseline, lateness)), Note: figure(mean, lateness.Unit), Strong: mean == best}
+			if n := rival.Diverged(); n == len(rival.Trials) {
+				cell.Note = "diverged"
+			} else if n > 0 {
+				cell.Note += fmt.Sprintf("; %d diverged", n)
+			}
+			table.Rows[i] = append(table.Rows[i], cell)
 		}
 	}
 	return table

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -63,14 +64,22 @@ func (s span) ticks() (ticks []plot.Tick) {
 		ticks = append(ticks, plot.Tick{Value: s.clamp(value), Label: strings.Replace(label, "-", "−", 1)})
 	}
 	if s.log {
-		factors := []float64{1, 2, 3, 5}
-		if s.high > 100*s.low {
+		// The later factors fill the gaps between the earlier ones, as far as there is room.
+		factors := []float64{1, 2, 5, 3, 7, 1.5}
+		if s.high > 300*s.low {
 			factors = factors[:1]
+		} else if s.high > 30*s.low {
+			factors = factors[:3]
 		}
+		slices.Sort(factors)
 		for power := magnitude(s.low); power <= magnitude(s.high); power++ {
 			for _, factor := range factors {
+				lastDigit := power
+				if factor != math.Trunc(factor) {
+					lastDigit--
+				}
 				if value := factor * math.Pow10(power); s.clamp(value) == value {
-					add(value, power)
+					add(value, lastDigit)
 				}
 			}
 		}

@@ -60,7 +60,7 @@ func TestTicksAreRoundNumbers(t *testing.T) {
 	for want, s := range map[string]span{
 		"0 2,000 4,000 6,000 8,000 10,000": {low: 0, high: 10_000},
 		"−0.10 −0.05 0.00 0.05 0.10":       {low: -0.12, high: 0.11},
-		"0.2 0.3 0.5 1":                    {low: 0.15, high: 1.4, log: true},
+		"0.15 0.2 0.3 0.5 0.7 1":           {low: 0.14, high: 1.4, log: true},
 	} {
 		var labels []string
 		for _, tick := range s.ticks() {
