@@ -56,12 +56,16 @@ func (g *grid) set(from, to int, row table.Row, column int, parser *table.Parser
 }
 
 func (g *grid) parse(cell string, parser *table.Parser) (float64, error) {
+	switch strings.ToLower(strings.TrimLeft(cell, "+-")) {
+	case "", "nan", "inf", "infinity", "∞":
+		return math.Inf(1), nil
+	}
 	figure, err := parser.Number(cell)
-	if err != nil && !slices.Contains([]string{"", "nan", "inf", "infinity", "∞"}, strings.ToLower(strings.TrimLeft(cell, "+-"))) {
+	if err != nil {
 		return 0, err
 	}
 	value := math.Abs(figure) * g.unit.times / g.unit.over
-	if err != nil || figure < 0 || value >= noRoadFrom || figure == g.noRoad && figure != 0 {
+	if figure < 0 || value >= noRoadFrom || figure == g.noRoad && figure != 0 {
 		return math.Inf(1), nil
 	}
 	return value, nil

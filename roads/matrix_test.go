@@ -70,9 +70,10 @@ func TestEveryFormGivesTheSameLegs(t *testing.T) {
 			times: "van,naar,tijd,afstand (km)\nVeghel,Cuijk,0.6,38.5\nCuijk,Veghel,0.65,40.25\nVeghel,Oss,0.4,21\n" +
 				"Oss,Veghel,0.45,22.5\nCuijk,Oss,0.5,29\nOss,Cuijk,0.5,\n",
 		},
-		"squares":               {times: squareMinutes, distances: squareKm},
-		"squares under a title": {times: "Minutes\n" + squareMinutes, distances: "Roads\n;" + strings.ReplaceAll(squareKm, "\n", "\n;")},
-		"squares, unit set":     {matrix: Matrix{Times: Figures{Unit: "min"}}, times: strings.TrimPrefix(squareMinutes, "minutes"), distances: squareKm},
+		"squares":                     {times: squareMinutes, distances: squareKm},
+		"squares under a title":       {times: "Minutes\n" + squareMinutes, distances: "Roads\n;" + strings.ReplaceAll(squareKm, "\n", "\n;")},
+		"squares, header in capitals": {times: strings.Replace(squareMinutes, "minutes,Oss,Uden,Veghel", "MINUTES,OSS,UDEN,VEGHEL", 1), distances: squareKm},
+		"squares, unit set":           {matrix: Matrix{Times: Figures{Unit: "min"}}, times: strings.TrimPrefix(squareMinutes, "minutes"), distances: squareKm},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.matrix.Times.File = write(t, "times.csv", c.times)
@@ -139,6 +140,8 @@ func TestFaultsOfAFileAreNamed(t *testing.T) {
 		{text: header + both, matrix: Matrix{From: "van"}, want: `no column "van"; the header is "from, to, minutes"`},
 		{text: squareMinutes, matrix: Matrix{Distances: Figures{Unit: "km"}}, want: "a square holds times only"},
 		{text: "from,to,minutes,seconds\n", want: "could be the time column"},
+		{text: "Cuijk,Veghel,min\n1,0,Veghel\n0,1,Cuijk\n", want: "first column must hold the origins' names"},
+		{text: "min,Veghel,Cuijk\n", want: "no rows"},
 		{text: "a,b,minutes\n" + both, want: "neither from and to columns"},
 		{text: header + "Veghel,Cuijk,1\n", want: `lacks the leg from "Cuijk" to "Veghel"`},
 		{text: header + "Veghel,Oss,1\n", want: `lacks the place "Cuijk"`},

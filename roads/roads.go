@@ -90,10 +90,10 @@ func (f *faults) add(format string, args ...any) {
 }
 
 func (f *faults) err() error {
-	switch {
-	case f.count == 0:
+	switch f.count {
+	case 0:
 		return nil
-	case f.count == 1:
+	case 1:
 		return errors.New(f.shown[0])
 	}
 	text := strings.Join(f.shown, "\n  ")

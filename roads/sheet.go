@@ -1,6 +1,7 @@
 package roads
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -132,19 +133,20 @@ func (s *sheet) readLong(g *grid, f Figures) error {
 }
 
 func (s *sheet) readSquare(g *grid, f Figures) (err error) {
+	if len(s.Rows) == 0 {
+		return errors.New("the table has a header but no rows")
+	}
 	// The origins' names are in the first column that holds anything.
 	names := len(s.Header.Cells)
 	for _, row := range s.Rows {
 		names = min(names, firstFilled(row))
 	}
-	var columns, destinations []int
-	for column := names + 1; column < len(s.Header.Cells); column++ {
-		if to := g.find(s.Header.Cell(column)); to >= 0 {
-			columns, destinations = append(columns, column), append(destinations, to)
-		}
-	}
+	columns, destinations := s.destinations(g, names+1)
 	if len(columns) == 0 || f.Column != "" {
 		return fmt.Errorf("the header %s has neither from and to columns nor, as a square has, the day's places; name the columns to read", s.heading())
+	}
+	if corner := s.Header.Cell(names); g.find(corner) >= 0 {
+		return fmt.Errorf("the corner cell is the place %.64q; a square's first column must hold the origins' names, and a long table needs its from and to columns named", corner)
 	}
 	if g.unit, err = g.quantity.unit(f.Unit, s.Header.Cell(names)); err != nil {
 		return fmt.Errorf("in the corner cell, %w", err)
@@ -159,6 +161,29 @@ func (s *sheet) readSquare(g *grid, f Figures) (err error) {
 		}
 	}
 	return nil
+}
+
+// destinations returns a square's columns, from the first on, that are headed by
+// one of the places, and those places. As in any header, letter case matters only
+// where it tells columns apart.
+func (s *sheet) destinations(g *grid, first int) (columns, places []int) {
+	unlisted := map[string]string{}
+	for _, name := range g.places.keys {
+		if !slices.Contains(s.Header.Cells, name) {
+			unlisted[strings.ToLower(name)] = name
+		}
+	}
+	for column := first; column < len(s.Header.Cells); column++ {
+		name := s.Header.Cell(column)
+		place := g.find(name)
+		if place < 0 {
+			place = g.find(unlisted[strings.ToLower(name)])
+		}
+		if place >= 0 {
+			columns, places = append(columns, column), append(places, place)
+		}
+	}
+	return columns, places
 }
 
 // whole reports whether a row's cells are in their columns, as far as the last

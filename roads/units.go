@@ -29,7 +29,7 @@ var (
 		{[]string{"hours", "hour", "hrs", "hr", "h"}, 60, 1},
 	}}
 	distance = &quantity{"distance", []string{"distance", "dist", "length", "travel distance", "driving distance"}, []unit{
-		{[]string{"metres", "metre", "meters", "meter", "m"}, 1, 1000},                      //nolint:misspell // as others write it
+		{[]string{"metres", "metre", "meters", "meter", "m"}, 1, 1000},
 		{[]string{"km", "kms", "kilometres", "kilometre", "kilometers", "kilometer"}, 1, 1}, //nolint:misspell // as others write it
 		{[]string{"miles", "mile", "mi"}, 1.609344, 1},
 	}}
