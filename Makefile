@@ -32,6 +32,9 @@ cross:
 # SHARED holds an independent referee and public data, which are not part of this repository.
 SHARED ?= ../shared
 
+bench: build
+	$(PYTHON) scripts/bench.py $(DRAY) $(SHARED)
+
 referee: build
 	$(PYTHON) scripts/check_referee.py $(DRAY) $(SHARED)
 

@@ -8,31 +8,33 @@ import (
 	"github.com/dray-fleet/dray/sim"
 )
 
-// BenchmarkDay times all that lies between a day in memory and its plan:
-// validating, compiling, running and summing up. It cycles through ten days, so
-// that the processor cannot learn one day's branches.
-func BenchmarkDay(b *testing.B) {
-	var days []*freight.Day
+// benchmarkDays returns several days, so that the processor cannot learn one day's branches.
+func benchmarkDays(b *testing.B) (days []*freight.Setup) {
 	for seed := range uint64(10) {
-		day, err := sim.Scenario{Number: 4}.Generate(seed)
-		if err != nil {
-			b.Fatal(err)
-		}
-		days = append(days, day)
+		days = append(days, must[*freight.Setup](b)(sim.Draw(sim.Scenario{Number: 4}, seed)))
 	}
+	return days
+}
+
+// BenchmarkEngine times the direct engine, from a compiled day to its plan.
+func BenchmarkEngine(b *testing.B) {
+	days := benchmarkDays(b)
 	for _, name := range policy.Names() {
 		b.Run(name, func(b *testing.B) {
-			p := must[policy.Policy](b)(policy.Named(name))
+			options := sim.With(must[policy.Policy](b)(policy.Named(name)))
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				setup, err := freight.Compile(days[i%len(days)])
-				if err != nil {
-					b.Fatal(err)
-				}
-				if _, err := sim.Run(b.Context(), setup, sim.With(p)); err != nil {
-					b.Fatal(err)
-				}
+				must[*freight.Plan](b)(sim.Run(b.Context(), days[i%len(days)], options))
 			}
 		})
+	}
+}
+
+// BenchmarkDay adds validating and compiling the day, under earliest-deadline.
+func BenchmarkDay(b *testing.B) {
+	days, options := benchmarkDays(b), sim.With(policy.EarliestDeadline())
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		play(b, days[i%len(days)].Day, options)
 	}
 }
