@@ -170,6 +170,20 @@ linters:
             - github.com/dray-fleet/dray/sim
             - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/env
+        review:
+          list-mode: lax
+          files: ["${base-path}/review/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/truck
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
         report:
           list-mode: lax
           files: ["${base-path}/report/**", "!$test"]
@@ -188,6 +202,7 @@ linters:
             - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/env
             - github.com/dray-fleet/dray/train
+            - github.com/dray-fleet/dray/review
         experiments:
           list-mode: lax
           files: ["${base-path}/experiments/**", "!$test"]
@@ -206,6 +221,7 @@ linters:
             - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/env
             - github.com/dray-fleet/dray/train
+            - github.com/dray-fleet/dray/review
             - github.com/dray-fleet/dray/report
 formatters:
   enable: [gofmt, goimports]

@@ -19,13 +19,18 @@ func Write(w io.Writer, day *freight.Day) error {
 
 // WritePlan writes a plan as [Write] does a day. Equal plans give equal bytes.
 func WritePlan(w io.Writer, plan *freight.Plan) error {
+	return WriteJSON(w, &versionedPlan{Version, *plan})
+}
+
+// WriteJSON writes any struct of results in the form of a plan's file.
+func WriteJSON(w io.Writer, results any) error {
 	unsignedZero := json.MarshalToFunc(func(e *jsontext.Encoder, figure float64) error {
 		if figure != 0 {
 			return errors.ErrUnsupported // Asks for the usual form.
 		}
 		return e.WriteToken(jsontext.Int(0))
 	})
-	return write(w, &versionedPlan{Version, *plan}, json.WithMarshalers(unsignedZero))
+	return write(w, results, json.WithMarshalers(unsignedZero))
 }
 
 func write(w io.Writer, file any, options ...json.Options) error {

@@ -21,8 +21,8 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	}).Parse(pageHTML))
 })
 
-// A Page is one HTML file that needs no other, no script and no network. All of
-// its strings are shown as text.
+// A Page is one HTML file that needs no other and no network. All of its plain
+// strings are shown as text.
 type Page struct {
 	Title string
 	// Lead is the opening paragraph.
@@ -31,6 +31,9 @@ type Page struct {
 	Sections []Section
 	// Footer says where the page came from.
 	Footer string
+	// Style and Script are added as they are, so they must hold nothing of a user's.
+	Style  template.CSS
+	Script template.JS
 }
 
 // A Section is a part of a page, with a link in its contents.
@@ -48,6 +51,8 @@ type Block struct {
 	Table   *Table
 	// Code is shown as it is, in a fixed font.
 	Code string
+	// Markup comes from another template, which has escaped what it holds.
+	Markup template.HTML
 	// Folded, if set, hides the block behind these words until they are clicked.
 	Folded string
 }
@@ -57,6 +62,8 @@ type Table struct {
 	Header  []string
 	Rows    [][]Cell
 	Caption string
+	// Class is for the page's own Style and Script.
+	Class string
 }
 
 // A Cell is a figure, with an optional note in small print below it.

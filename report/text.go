@@ -4,15 +4,18 @@ package report
 import (
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"text/tabwriter"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
 )
+
+// listLimit is how many lines of a list a summary shows.
+const listLimit = 20
 
 // Figure formats a value in its unit.
 func Figure(value float64, unit freight.Unit) string {
@@ -20,57 +23,84 @@ func Figure(value float64, unit freight.Unit) string {
 	case freight.Share:
 		return fmt.Sprintf("%.1f%%", 100*value)
 	case freight.TimeOfDay:
-		return Clock(value)
+		return dayfile.Date{}.Clock(value)
 	default:
 		return message.NewPrinter(language.English).Sprintf("%.0f %s", value, unit)
 	}
 }
 
-// Clock formats minutes from midnight as 07:30, and those of later days as 07:30 +1.
-func Clock(minutes float64) string {
-	whole := int(math.Round(minutes))
-	text := fmt.Sprintf("%02d:%02d", whole%1440/60, whole%60)
-	if days := whole / 1440; days > 0 {
-		text += fmt.Sprintf(" +%d", days)
+// number formats a value that has no unit.
+func number[N int | float64](value N) string { return strings.TrimSpace(Figure(float64(value), "")) }
+
+// counted returns "1 truck" or "2,000 trucks".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	return text
+	return number(n) + " " + noun
 }
 
-// A Result is a named set of KPIs.
-type Result struct {
-	Name string
-	KPIs freight.KPIs
-}
-
-// WriteKPIs writes a table of a result's KPIs beside a baseline's.
-func WriteKPIs(w io.Writer, result, baseline Result) error {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "\t%s\t%s\tratio\t\n", result.Name, baseline.Name)
-	for _, kpi := range freight.AllKPIs {
-		ours, theirs := *kpi.In(&result.KPIs), *kpi.In(&baseline.KPIs)
-		ratio := ""
-		if theirs > 0 && (kpi.Unit == freight.Minutes || kpi.Unit == freight.Kilometres) {
-			ratio = fmt.Sprintf("%.2f", ours/theirs)
-		}
-		fmt.Fprintf(table, "%-15s\t%s\t%s\t%s\t\n", kpi.Title, Figure(ours, kpi.Unit), Figure(theirs, kpi.Unit), ratio)
-	}
-	return table.Flush()
-}
-
-// WriteUnserved lists the first few unserved orders with their reasons, if there are any.
-func WriteUnserved(w io.Writer, unserved []freight.Unserved) error {
-	if len(unserved) == 0 {
-		return nil
-	}
+// WriteText writes a summary: the rules, the KPIs beside the baseline's, and the
+// first few of whatever was not done or needs a remark.
+func (d *Day) WriteText(w io.Writer) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\nUnserved, and not in the figures above: %d\n", len(unserved))
-	shown := unserved[:min(len(unserved), 20)]
-	for _, u := range shown {
-		fmt.Fprintf(&text, "  %q: %s\n", u.Order, u.Reason)
-	}
-	if more := len(unserved) - len(shown); more > 0 {
-		fmt.Fprintf(&text, "  and %d more, which the plan lists\n", more)
-	}
+	d.printKPIs(&text)
+	printList(&text, "Unserved, and counted only in that row and the cost", d.undone(d.Plan.Unserved))
+	printList(&text, "Cancelled", d.undone(d.Plan.Cancelled))
+	printList(&text, "Remarks", d.remarks())
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+func (d *Day) printKPIs(text *strings.Builder) {
+	fmt.Fprintf(text, "%s: %s; %s\n", d.Title, d.size(), d.Method)
+	if date := d.Date.String(); date != "" {
+		fmt.Fprintf(text, "Date: %s\n", date)
+	}
+	fmt.Fprintf(text, "Rules: %s\n\n", strings.Join(d.Plan.Rules, ", "))
+	table := tabwriter.NewWriter(text, 0, 0, 3, ' ', tabwriter.AlignRight)
+	for _, row := range d.comparison() {
+		fmt.Fprintf(table, "%-15s\t%s\t\n", row[0], strings.Join(row[1:], "\t"))
+	}
+	_ = table.Flush() // A builder takes everything.
+}
+
+func printList(text *strings.Builder, title string, notes []freight.Remark) {
+	if len(notes) == 0 {
+		return
+	}
+	fmt.Fprintf(text, "\n%s: %d\n", title, len(notes))
+	for _, n := range notes[:min(len(notes), listLimit)] {
+		fmt.Fprintf(text, "  %s: %s\n", subject(n.Order, n.Truck), Printable(n.Text))
+	}
+	if more := len(notes) - listLimit; more > 0 {
+		fmt.Fprintf(text, "  and %d more, which the plan lists\n", more)
+	}
+}
+
+// subject names an order, a truck or both.
+func subject(order, truck string) string {
+	switch {
+	case order == "":
+		return fmt.Sprintf("truck %q", truck)
+	case truck == "":
+		return fmt.Sprintf("order %q", order)
+	}
+	return fmt.Sprintf("order %q, truck %q", order, truck)
+}
+
+// printTable writes indented columns.
+func printTable(text *strings.Builder, rows [][]string) {
+	var columns strings.Builder
+	table := tabwriter.NewWriter(&columns, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprintf(table, "%s\t", Printable(cell))
+		}
+		fmt.Fprintln(table)
+	}
+	_ = table.Flush() // A builder takes everything.
+	for line := range strings.Lines(columns.String()) {
+		fmt.Fprintf(text, "  %s\n", strings.TrimRight(line, " \n"))
+	}
 }

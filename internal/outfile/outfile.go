@@ -45,6 +45,20 @@ func Write(path string, fill func(io.Writer) error) error {
 	return os.Rename(draft, path)
 }
 
+// Check returns the error that [Write] would meet in starting on path, and leaves nothing behind.
+func Check(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil // Opening a pipe would end its reader's input.
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
+	}
+	started := errors.New("started")
+	if err := Write(path, func(io.Writer) error { return started }); !errors.Is(err, started) {
+		return err
+	}
+	return nil
+}
+
 // WriteBytes is [Write] for contents that are already in memory.
 func WriteBytes(path string, data []byte) error {
 	return Write(path, func(w io.Writer) error {

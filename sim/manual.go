@@ -1,0 +1,17 @@
+package sim
+
+import (
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
+)
+
+// Truck returns where and when a truck is next really free.
+func (w *World) Truck(number int32) freight.State { return w.trucks[number].State }
+
+// Send sets a truck off without a board, to book a plan that was made elsewhere,
+// and returns how the trip goes. The order that the job follows, if any, must have
+// been sent already. The clock does not run, so the day must have no disruptions.
+func (w *World) Send(truck int32, job *freight.Job, depart float64) freight.Trip {
+	w.Execute(&market.Dispatch{Truck: truck, Job: job, Depart: depart})
+	return w.trips[len(w.trips)-1].Trip
+}
