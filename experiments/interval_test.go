@@ -55,7 +55,7 @@ func TestIntervalsCoverTheTruthWhenSeedsAndDaysBothVary(t *testing.T) {
 
 func lateBy(minutes ...float64) (trial Trial) {
 	for _, m := range minutes {
-		trial.Days = append(trial.Days, DayResult{KPIs: freight.KPIs{Lateness: m}})
+		trial.Days = append(trial.Days, freight.KPIs{Lateness: m})
 	}
 	return trial
 }

@@ -51,17 +51,10 @@ type Outcome struct {
 	// Version is that of the dray that ran the job.
 	Version string `json:"version"`
 	// Days has a test's results, and Curve a training run's.
-	Days  []DayResult   `json:"days,omitzero"`
-	Curve []train.Point `json:"curve,omitzero"`
+	Days  []freight.KPIs `json:"days,omitzero"`
+	Curve []train.Point  `json:"curve,omitzero"`
 	// Diverged, if not empty, says how the trained network's figures stopped being finite.
 	Diverged string `json:"diverged,omitzero"`
-}
-
-// A DayResult is how one policy did on one day.
-type DayResult struct {
-	freight.KPIs
-	// Unserved counts the orders that nobody did, which the KPIs leave out.
-	Unserved int `json:"unserved,omitzero"`
 }
 
 // Run does the job. Dir is the folder of its training part, if it has one: a
@@ -81,7 +74,7 @@ func (j Job) Run(ctx context.Context, dir string, progress func(share float64)) 
 	return outcome, err
 }
 
-func (t *Test) run(ctx context.Context, dir string, progress func(float64)) (results []DayResult, err error) {
+func (t *Test) run(ctx context.Context, dir string, progress func(float64)) (results []freight.KPIs, err error) {
 	progress(0)
 	var options sim.Options
 	if t.Weights == "" {
@@ -119,7 +112,7 @@ func (t *Test) run(ctx context.Context, dir string, progress func(float64)) (res
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, DayResult{plan.KPIs, len(plan.Unserved)})
+		results = append(results, plan.KPIs)
 		progress(float64(i+1) / float64(t.days()))
 	}
 	return results, nil

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -18,12 +20,12 @@ import (
 	"github.com/dray-fleet/dray/sim"
 )
 
-// keyVersion is part of every key. Raise it when equal jobs stop giving equal outcomes.
+// keyVersion is the version of the cache's layout, and part of every key.
 const keyVersion = 1
 
 // Key returns a hash of all that decides the job's outcome: its settings, the
 // contents of the files and networks that it reads, the kernel path and the
-// release of dray. Where the files lie makes no difference. The key is empty if
+// build of dray. Where the files lie makes no difference. The key is empty if
 // the job runs a policy that cannot be looked into, such as an outside program.
 func (j Job) Key() (string, error) { return newHasher().key(j) }
 
@@ -64,7 +66,9 @@ func (h *hasher) key(j Job) (string, error) {
 		j.Test, t.Days, t.Files = &t, days(t.Days), digests(t.Files, h.files, fileDigest)
 		t.Policy = digests(t.Policy.complete(), h.policies, policyDigest)
 	}
-	text, err := json.Marshal([]any{keyVersion, release(), nn.Kernel(), j})
+	code, err := thisBuild()
+	faults = append(faults, err)
+	text, err := json.Marshal([]any{keyVersion, code, nn.Kernel(), j})
 	if err := errors.Join(append(faults, err)...); errors.Is(err, errOpaque) {
 		return "", nil
 	} else if err != nil {
@@ -73,14 +77,22 @@ func (h *hasher) key(j Job) (string, error) {
 	return digest(text), nil
 }
 
-// release returns dray's version if it is a release. Builds between releases
-// share their keys, or hours of training would be lost to every commit.
-func release() string {
-	if version := build.Version(); !strings.ContainsAny(version, "(-+") {
-		return version
+// thisBuild names the code that runs the jobs: a release by its version, and
+// any other build by its executable, since its learner or rules may have been
+// changed. DRAY_BUILD lets builds that are known to agree share a name.
+var thisBuild = sync.OnceValues(func() (string, error) {
+	if name, ok := os.LookupEnv("DRAY_BUILD"); ok {
+		return name, nil
 	}
-	return ""
-}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == build.Module && !strings.ContainsAny(build.Version(), "(-+") {
+		return build.Version(), nil
+	}
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return fileDigest(path)
+})
 
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)

@@ -139,9 +139,9 @@ func (r *Rival) cell() report.Cell {
 	return cell
 }
 
-func kpiHeader() []string {
+func (c *Contest) kpiHeader() []string {
 	header := []string{"Policy"}
-	for _, kpi := range freight.AllKPIs {
+	for _, kpi := range c.kpis() {
 		header = append(header, kpi.Title)
 	}
 	return header
@@ -149,14 +149,14 @@ func kpiHeader() []string {
 
 func (c *Contest) kpiTable() *report.Table {
 	table := &report.Table{
-		Header: kpiHeader(),
+		Header: c.kpiHeader(),
 		Caption: "Means a day, with 95% intervals below them; the best of each column is bold. These intervals hold the differences " +
 			"between days, which all policies share: compare policies by the paired differences.",
 	}
 	for _, r := range c.Rivals {
 		table.Rows = append(table.Rows, []report.Cell{r.cell()})
 	}
-	for _, kpi := range freight.AllKPIs {
+	for _, kpi := range c.kpis() {
 		best := c.best(kpi)
 		for i, r := range c.Rivals {
 			mean := r.Mean(kpi)
@@ -185,7 +185,7 @@ func (c *Contest) ratioTable() *report.Table {
 	return table
 }
 
-// differenceBlocks returns a chart of the first three KPIs and a table of all.
+// differenceBlocks returns a chart of the first three KPIs and any cost, and a table of all.
 func (c *Contest) differenceBlocks(heading, file string, pairs []Pair) []report.Block {
 	chart := &report.Chart{
 		File: phrase(c.Set.Name, file),
@@ -193,14 +193,14 @@ func (c *Contest) differenceBlocks(heading, file string, pairs []Pair) []report.
 			"An arrow points off the scale.",
 	}
 	table := &report.Table{
-		Header:  kpiHeader(),
+		Header:  c.kpiHeader(),
 		Caption: "Mean differences a day in minutes, kilometres or percentage points, with 95% intervals. Bold ones leave zero out.",
 	}
 	for _, pair := range pairs {
 		table.Rows = append(table.Rows, []report.Cell{{Text: pair.Rival.Name, Note: "less " + pair.Against.Name}})
 	}
 	trains := slices.ContainsFunc(pairs, func(p Pair) bool { return p.Rival.Variant != nil && p.Rival.Diverged() < len(p.Rival.Trials) })
-	for k, kpi := range freight.AllKPIs {
+	for k, kpi := range c.kpis() {
 		panel, scale := report.Intervals{Title: kpi.Title, XLabel: string(kpi.Unit) + "; lower is better"}, 1.0
 		if kpi.Unit == freight.Share {
 			panel.XLabel, scale = "percentage points; higher is better", 100
@@ -215,11 +215,11 @@ func (c *Contest) differenceBlocks(heading, file string, pairs []Pair) []report.
 				Aside: pair.Rival.Variant == nil && (trains || len(pairs) > 1 && pair.Rival.Policy == policy.RandomName),
 			})
 		}
-		if k < 3 {
+		if k < 3 || kpi.Unit == freight.Money {
 			chart.Panels = append(chart.Panels, panel)
 		}
 	}
-	return []report.Block{{Heading: heading, Chart: chart}, {Table: table, Folded: "The differences in all seven KPIs"}}
+	return []report.Block{{Heading: heading, Chart: chart}, {Table: table, Folded: "The differences in every KPI"}}
 }
 
 func (r *Results) method() report.Section {

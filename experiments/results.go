@@ -45,13 +45,13 @@ type Rival struct {
 	// Trials has one element for a fixed policy, and one for each seed of a variant.
 	Trials []Trial
 	// levels is how a fixed policy does on the days of the learning curves.
-	levels []DayResult
+	levels []freight.KPIs
 }
 
 // A Trial is one policy's results on every test day.
 type Trial struct {
 	// Days is empty if the policy diverged.
-	Days     []DayResult
+	Days     []freight.KPIs
 	Diverged string
 	// Job is the key of the training run, which names the cache's folder with its weights.
 	Job string
@@ -147,7 +147,7 @@ func ratio(a, b float64) float64 {
 
 // hasRatio reports whether a KPI is a total, of which a ratio means something.
 func hasRatio(kpi freight.KPI) bool {
-	return kpi.Unit == freight.Minutes || kpi.Unit == freight.Kilometres
+	return kpi.Unit == freight.Minutes || kpi.Unit == freight.Kilometres || kpi.Unit == freight.Money
 }
 
 // Minus returns the mean of the rival's KPI less another's, paired by day. Two
@@ -172,10 +172,10 @@ func (r *Rival) Minus(other *Rival, kpi freight.KPI) (difference Estimate, trial
 	return estimate(table), len(table)
 }
 
-func column(days []DayResult, kpi freight.KPI) []float64 {
+func column(days []freight.KPIs, kpi freight.KPI) []float64 {
 	values := make([]float64, len(days))
 	for i := range days {
-		values[i] = *kpi.In(&days[i].KPIs)
+		values[i] = *kpi.In(&days[i])
 	}
 	return values
 }
@@ -233,9 +233,20 @@ func (c *Contest) curve(r *Rival, trial Trial) []train.Point {
 
 // level returns a fixed policy's means over the first few evaluation days.
 func (r *Rival) level(days int) freight.KPIs {
-	kpis := make([]freight.KPIs, days)
-	for i := range kpis {
-		kpis[i] = r.levels[i].KPIs
+	return freight.MeanKPIs(r.levels[:days])
+}
+
+// everyKPI is the seven, then the worst lateness, the unserved orders and the total cost.
+var everyKPI = slices.Concat(freight.AllKPIs, freight.CostKPIs[:2], freight.CostKPIs[len(freight.CostKPIs)-1:])
+
+// kpis returns the figures to compare by. The seven are enough only while each day's cost is its lateness.
+func (c *Contest) kpis() []freight.KPI {
+	for _, r := range c.Rivals {
+		for _, trial := range r.Trials {
+			if slices.ContainsFunc(trial.Days, func(day freight.KPIs) bool { return day.Cost.Total != day.Lateness }) {
+				return everyKPI
+			}
+		}
 	}
-	return freight.MeanKPIs(kpis)
+	return freight.AllKPIs
 }

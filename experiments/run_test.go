@@ -263,7 +263,7 @@ func TestTestDaysAreThoseOfThePlainSeeds(t *testing.T) {
 		setup, err := sim.Draw(sim.Scenario{Number: 1}, uint64(seed))
 		must(t, err)
 		plan, err := sim.Run(t.Context(), setup, sim.With(policy.EarliestDeadline()))
-		if must(t, err); got.KPIs != plan.KPIs {
+		if must(t, err); got != plan.KPIs {
 			t.Errorf("day %d is another", seed)
 		}
 	}

@@ -20,15 +20,17 @@ type tidy struct {
 }
 
 func tidies() []tidy {
-	var kpis []string
-	for _, kpi := range freight.AllKPIs {
-		kpis = append(kpis, kpi.Key)
+	keys := func(kpis []freight.KPI) (keys []string) {
+		for _, kpi := range kpis {
+			keys = append(keys, kpi.Key)
+		}
+		return keys
 	}
 	return []tidy{
-		{"days.csv", slices.Concat([]string{"seed", "day"}, kpis, []string{"unserved"}), dayRows},
+		{"days.csv", slices.Concat([]string{"seed", "day"}, keys(everyKPI)), dayRows},
 		{"summary.csv", []string{"kpi", "test_days", "seeds", "diverged", "mean", "low", "high", "ratio_to_random", "ratio_to_earliest_deadline"}, summaryRows},
 		{"differences.csv", []string{"against", "kpi", "test_days", "seeds", "difference", "low", "high"}, differenceRows},
-		{"curves.csv", slices.Concat([]string{"seed", "episode", "loss"}, kpis), curveRows},
+		{"curves.csv", slices.Concat([]string{"seed", "episode", "loss"}, keys(freight.AllKPIs)), curveRows},
 		{"trainings.csv", []string{"seed", "job", "diverged"}, trainingRows},
 	}
 }
@@ -65,8 +67,8 @@ func spell(cell any) string {
 	return ""
 }
 
-func kpiCells(kpis *freight.KPIs) (cells []any) {
-	for _, kpi := range freight.AllKPIs {
+func kpiCells(which []freight.KPI, kpis *freight.KPIs) (cells []any) {
+	for _, kpi := range which {
 		cells = append(cells, *kpi.In(kpis))
 	}
 	return cells
@@ -84,15 +86,16 @@ func dayRows(c *Contest, add func(*Rival, ...any)) {
 	for _, r := range c.Rivals {
 		for seed, trial := range r.Trials {
 			for i, day := range trial.Days {
-				add(r, slices.Concat([]any{ifTrained(seed, r), c.Days[i]}, kpiCells(&day.KPIs), []any{day.Unserved})...)
+				add(r, slices.Concat([]any{ifTrained(seed, r), c.Days[i]}, kpiCells(everyKPI, &day))...)
 			}
 		}
 	}
 }
 
 func summaryRows(c *Contest, add func(*Rival, ...any)) {
+	kpis := c.kpis()
 	for _, r := range c.Rivals {
-		for _, kpi := range freight.AllKPIs {
+		for _, kpi := range kpis {
 			mean, ratios := r.Mean(kpi), make([]any, len(yardsticks))
 			if hasRatio(kpi) {
 				for i, name := range yardsticks {
@@ -107,8 +110,9 @@ func summaryRows(c *Contest, add func(*Rival, ...any)) {
 }
 
 func differenceRows(c *Contest, add func(*Rival, ...any)) {
+	kpis := c.kpis()
 	for _, pair := range append(c.Pairs(), c.SweepPairs()...) {
-		for _, kpi := range freight.AllKPIs {
+		for _, kpi := range kpis {
 			d, seeds := pair.Rival.Minus(pair.Against, kpi)
 			add(pair.Rival, pair.Against.Name, kpi.Key, len(c.Days), ifTrained(seeds, pair.Rival, pair.Against), d.Mean, d.Low(), d.High())
 		}
@@ -119,11 +123,11 @@ func differenceRows(c *Contest, add func(*Rival, ...any)) {
 func curveRows(c *Contest, add func(*Rival, ...any)) {
 	for _, r := range c.Rivals {
 		if len(r.levels) > 0 {
-			add(r, append([]any{nil, nil, nil}, kpiCells(new(r.level(len(r.levels))))...)...)
+			add(r, append([]any{nil, nil, nil}, kpiCells(freight.AllKPIs, new(r.level(len(r.levels))))...)...)
 		}
 		for seed, trial := range r.Trials {
 			for _, point := range c.curve(r, trial) {
-				add(r, append([]any{seed, point.Episode, point.Loss}, kpiCells(&point.KPIs)...)...)
+				add(r, append([]any{seed, point.Episode, point.Loss}, kpiCells(freight.AllKPIs, &point.KPIs)...)...)
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 const absent = "–"
 
 // WriteText writes a table for each set of days, with the paired differences in
-// lateness and distance.
+// lateness and distance, and in cost where that is more than lateness.
 func (r *Results) WriteText(w io.Writer) error {
 	lateness, distance, onTime := freight.AllKPIs[0], freight.AllKPIs[1], freight.AllKPIs[2]
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
@@ -26,10 +26,17 @@ func (r *Results) WriteText(w io.Writer) error {
 		}
 		fmt.Fprintf(table, "%s: %s; ratios to and differences from %s, with 95%% intervals\n\n",
 			report.Printable(c.Set.Name), count(len(c.Days), "day"), report.Printable(c.Baseline.Name))
-		fmt.Fprintln(table, "\tlateness\tratio\tdifference\tdistance\tratio\tdifference\ton time\t")
+		shown := []freight.KPI{lateness, distance}
+		if kpis := c.kpis(); len(kpis) > len(freight.AllKPIs) {
+			shown = append(shown, kpis[len(kpis)-1])
+		}
+		for _, kpi := range shown {
+			fmt.Fprintf(table, "\t%s\tratio\tdifference", strings.ToLower(kpi.Title))
+		}
+		fmt.Fprintln(table, "\ton time\t")
 		for _, rival := range c.Rivals {
 			fmt.Fprintf(table, "%-*s\t", width, report.Printable(rival.Name))
-			for _, kpi := range []freight.KPI{lateness, distance} {
+			for _, kpi := range shown {
 				difference := ""
 				if rival != c.Baseline {
 					d, _ := rival.Minus(c.Baseline, kpi)
@@ -53,14 +60,14 @@ func (c *Contest) warnings() (warnings []string) {
 		if n := r.Diverged(); n > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s: %d of %s diverged; those are left out of its test results.", r.Name, n, count(len(r.Trials), "seed")))
 		}
-		unserved, plays := 0, 0
+		unserved, plays := 0.0, 0
 		for _, trial := range r.Trials {
 			for _, day := range trial.Days {
 				unserved, plays = unserved+day.Unserved, plays+1
 			}
 		}
 		if unserved > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s: unserved orders, %.3g a day, are left out of its figures.", r.Name, float64(unserved)/float64(plays)))
+			warnings = append(warnings, fmt.Sprintf("%s: unserved orders, %.3g a day, count in its cost alone.", r.Name, unserved/float64(plays)))
 		}
 	}
 	return warnings
