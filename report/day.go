@@ -106,8 +106,10 @@ func cutShort(cut *freight.Interruption, date dayfile.Date) string {
 	return fmt.Sprintf("set off at %s and stopped at %s: %s", date.Clock(cut.Depart), date.Clock(cut.Stop), cut.Reason)
 }
 
-// lateBy formats lateness, rounded up so that a late order never shows none.
-func lateBy(minutes float64) string { return Figure(math.Ceil(minutes), freight.Minutes) }
+// lateBy formats lateness so that a late order never shows none.
+func lateBy(minutes float64) string {
+	return Figure(max(minutes, min(math.Ceil(minutes), 1)), freight.Minutes)
+}
 
 // placeName falls back on the coordinates.
 func placeName(p *freight.Place) string {

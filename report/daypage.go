@@ -39,13 +39,13 @@ func (d *Day) WritePage(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	lead := d.size() + ", planned by " + d.Name + "."
+	lead := d.size() + ", planned by policy " + d.Name + "."
 	if date := d.Date.String(); date != "" {
 		lead = date + ". " + lead
 	}
 	page := Page{
 		Title: d.Title, Lead: lead,
-		Blocks: []Block{{Markup: headlines}, {Text: "Rules applied: " + strings.Join(d.Plan.Rules, ", ") + "."}},
+		Blocks: []Block{{Markup: headlines}, {Text: "Rules applied: " + strings.Join(d.Plan.Rules, ", ") + ". Baseline: " + d.Baseline.Name + "."}},
 		Sections: slices.Concat([]Section{{Title: "The day", Blocks: []Block{{Markup: player}}}}, d.troubles(), []Section{
 			{Title: "Drivers", Blocks: []Block{{Table: d.driverTable(drivers)}}},
 			{Title: "Key figures", Blocks: []Block{{Table: d.kpiTable()}}},
@@ -77,14 +77,14 @@ func render(name string, data any) (template.HTML, error) {
 }
 
 // A headline is a KPI beside the baseline's.
-type headline struct{ Title, Ours, Baseline, Theirs string }
+type headline struct{ Title, Ours, Theirs string }
 
 func (d *Day) headlines() []headline {
 	var lines []headline
 	kpis := slices.Concat(freight.AllKPIs, freight.CostKPIs)
 	for _, key := range []string{"on_time", "lateness", "worst_lateness", "unserved", "distance_km", "cost"} {
 		kpi := kpis[slices.IndexFunc(kpis, func(k freight.KPI) bool { return k.Key == key })]
-		lines = append(lines, headline{kpi.Title, d.figure(*kpi.In(&d.Plan.KPIs), kpi.Unit), d.Baseline.Name, d.figure(*kpi.In(&d.Baseline.KPIs), kpi.Unit)})
+		lines = append(lines, headline{kpi.Title, d.figure(*kpi.In(&d.Plan.KPIs), kpi.Unit), d.figure(*kpi.In(&d.Baseline.KPIs), kpi.Unit)})
 	}
 	return lines
 }
@@ -99,7 +99,7 @@ func textCells(texts ...string) []Cell {
 
 func (d *Day) kpiTable() *Table {
 	rows := d.comparison()
-	t := &Table{Header: rows[0], Caption: "The baseline plays the same day by the " + d.Baseline.Name + " rule. " +
+	t := &Table{Header: rows[0], Class: "kpis", Caption: "The baseline plays the same day. " +
 		"An unserved order counts only in its own row and in the cost, where it outweighs any lateness."}
 	for _, row := range rows[1:] {
 		t.Rows = append(t.Rows, textCells(row...))

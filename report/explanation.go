@@ -12,8 +12,8 @@ import (
 	"github.com/dray-fleet/dray/review"
 )
 
-// The most bids, other trucks and ids in a row that a short explanation shows.
-const bidLimit, otherLimit, idLimit = 10, 6, 5
+// The most bids and other trucks that a short explanation shows.
+const bidLimit, otherLimit = 8, 5
 
 // WriteExplanation puts an explanation into words, the answer first. Unless all
 // is set, it sums up alike calls and trucks in a line each.
@@ -122,13 +122,13 @@ func (x *explainer) calls() {
 		if x.date.Clock(t.first) != x.date.Clock(t.last) {
 			when = "from " + x.date.Clock(t.first) + " to " + x.date.Clock(t.last)
 		}
-		x.say("  in %d, %s, the truck %s (%s)", t.count, when, t.what, t.names())
+		x.say("  %s %s: the truck %s (%s)", number(t.count), when, t.what, t.names())
 	}
 	if len(shown) == 0 {
 		return
 	}
 	if len(rest) > 0 {
-		x.say("  and in %d it bid as follows.\n", len(shown))
+		x.say("  and %d in which it was weighed like this:\n", len(shown))
 	}
 	x.bids(shown)
 }
@@ -138,7 +138,7 @@ func (x *explainer) bids(calls []*review.Call) {
 	row := func(time, truck string, q *review.Quote, what string) {
 		value := ""
 		if q != nil && q.Value != nil {
-			value, valued = fmt.Sprintf("%.1f", *q.Value+0), true
+			value, valued = fmt.Sprintf("%.1f", *q.Value), true
 		}
 		order := cmp.Or(q, &review.Quote{Order: x.Order}).Order
 		rows = append(rows, append([]string{time, truck, order, value}, x.quote(q, what)...))
@@ -202,7 +202,7 @@ func (x *explainer) others() {
 		case x.all || b.Able() && i < otherLimit:
 			rows = append(rows, append([]string{b.Truck}, x.quote(b.Quote, strings.Join(append([]string{x.status(b)}, b.Refusals...), "; "))...))
 		case b.Able():
-			rest.add("could do it, but for no less", b.Truck, 0)
+			rest.add("could have done it too, at no lower cost", b.Truck, 0)
 		default:
 			rest.add(cmp.Or(strings.Join(b.Refusals, " and "), "had broken down"), b.Truck, 0)
 		}
@@ -211,7 +211,11 @@ func (x *explainer) others() {
 		printTable(&x.text, rows)
 	}
 	for _, t := range rest {
-		x.say("  %s: %s (%s)", counted(t.count, "truck"), t.what, t.names())
+		who := "1 truck"
+		if t.count > 1 {
+			who = "each of " + counted(t.count, "truck")
+		}
+		x.say("  %s %s (%s)", who, t.what, t.names())
 	}
 }
 
@@ -225,35 +229,4 @@ func (x *explainer) status(b *review.Bystander) string {
 		return "broken down"
 	}
 	return "idle since " + x.date.Clock(b.Free)
-}
-
-// A tally counts alike lines.
-type tally struct {
-	what        string
-	count       int
-	first, last float64
-	// trucks has one more than are shown, if there are more.
-	trucks []string
-}
-
-func (t *tally) names() string {
-	if len(t.trucks) > idLimit {
-		return strings.Join(t.trucks[:idLimit], ", ") + " and more"
-	}
-	return strings.Join(t.trucks, ", ")
-}
-
-// tallies are in the order of their first lines.
-type tallies []tally
-
-func (all *tallies) add(what, truck string, time float64) {
-	i := slices.IndexFunc(*all, func(t tally) bool { return t.what == what })
-	if i < 0 {
-		i, *all = len(*all), append(*all, tally{what: what, first: time})
-	}
-	t := &(*all)[i]
-	t.count, t.last = t.count+1, time
-	if len(t.trucks) <= idLimit && !slices.Contains(t.trucks, truck) {
-		t.trucks = append(t.trucks, truck)
-	}
 }

@@ -70,10 +70,23 @@ func printList(text *strings.Builder, title string, notes []freight.Remark) {
 		return
 	}
 	fmt.Fprintf(text, "\n%s: %d\n", title, len(notes))
-	for _, n := range notes[:min(len(notes), listLimit)] {
-		fmt.Fprintf(text, "  %s: %s\n", subject(n.Order, n.Truck), Printable(n.Text))
+	alike := map[string]int{}
+	for _, n := range notes {
+		alike[n.Text]++
 	}
-	if more := len(notes) - listLimit; more > 0 {
+	said, lines, more := map[string]int{}, 0, len(notes)
+	for _, n := range notes {
+		if said[n.Text]++; said[n.Text] > idLimit || lines == listLimit {
+			continue
+		}
+		who := subject(n.Order, n.Truck)
+		lines, more = lines+1, more-1
+		if others := alike[n.Text] - idLimit; others > 0 && said[n.Text] == idLimit {
+			who, more = fmt.Sprintf("%s and %s more", who, number(others)), more-others
+		}
+		fmt.Fprintf(text, "  %s: %s\n", who, Printable(n.Text))
+	}
+	if more > 0 {
 		fmt.Fprintf(text, "  and %d more, which the plan lists\n", more)
 	}
 }

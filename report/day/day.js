@@ -92,6 +92,14 @@
     });
   }
 
+  // addGauges underlines each figure of a column in proportion to the largest.
+  function addGauges(selector) {
+    const cells = [...document.querySelectorAll(selector)];
+    const values = cells.map((cell) => cell.textContent.replaceAll(",", "").split(":").reduce((sum, part) => 60 * sum + Number(part), 0));
+    const most = values.reduce((a, b) => Math.max(a, b), 1);
+    cells.forEach((cell, i) => Object.assign(cell, { className: "gauge" }).style.setProperty("--share", 100 * values[i] / most + "%"));
+  }
+
   function addKey(name, paint) {
     const item = dray.element(byId("key"), "li");
     paint(dray.blank(dray.element(item, "canvas"), 22, 14));
@@ -102,7 +110,7 @@
   const used = new Set(fleet.trucks.flatMap((t) => t.segments.map(fleet.look)));
   Object.values(dray.looks).filter((look) => used.has(look)).forEach((look) => addKey(look.name, (pen) => dray.bar(pen, look, 0, 7, 22, 14)));
   if (fleet.trucks.some((t) => "broke_down" in t)) addKey("Breakdown", (pen) => dray.cross(pen, 11, 7));
-  addKey("Terminal", square("#1b1f24", 12));
+  addKey("Terminal", (pen) => dray.terminal(pen, 11, 7));
   addKey("Address", square("#a4adb6", 5));
   if (fleet.places.some((p) => p.port)) addKey("Port address", square("#cc79a7", 5));
 
@@ -111,6 +119,7 @@
   byId("find").addEventListener("input", ({ target }) => target.value.trim() ? find(target.value.trim().toLowerCase()) : show({ ...state, truck: -1 }));
   link(".drivers", (id) => show({ ...state, truck: truckCalled(id) }));
   link(".late", (id) => showOrder(fleet.orders.get(id)));
+  [4, 5, 7].forEach((column) => addGauges(`.drivers td:nth-child(${column})`));
   document.querySelectorAll(".long").forEach(makeSortable);
   // The page opens on a busy moment rather than on a full depot.
   show({ truck: -1, time: Math.round((fleet.begin + (fleet.end - fleet.begin) / 3) / 15) * 15 });

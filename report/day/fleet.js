@@ -37,7 +37,7 @@ const dray = globalThis.dray ??= {};
       const share = (time - s.begin) / (s.end - s.begin);
       return { lat: s.from.lat + share * (s.to.lat - s.from.lat), lon: s.from.lon + share * turn(s.to.lon - s.from.lon), segment: s };
     };
-    const describeOrder = (o) => `${o.id}: ${o.from} → ${o.to}, due ${clock(o.deadline)}, ${o.lateness > 0 ? Math.ceil(o.lateness) + " min late" : o.status}.`;
+    const describeOrder = (o) => `${o.id}: ${o.from} → ${o.to}, due ${clock(o.deadline)}, ${o.lateness > 0 ? Math.max(1, Math.round(o.lateness)) + " min late" : o.status}.`;
     const describe = (truck, time) => {
       const { segment: s, broken } = at(truck, time);
       if (!s) return `${truck.id}: ${broken ? "broke down at " + clock(truck.broke_down) : truck.segments.length ? "no order" : "not used"}.`;
@@ -67,6 +67,11 @@ const dray = globalThis.dray ??= {};
     pen.strokeStyle = "#1b1f24";
     pen.lineWidth = 2.5;
     pen.stroke(new Path2D(`M${x - 5} ${y - 5}l10 10m0 -10l-10 10`));
+  }
+
+  // terminal is an outline, so that the trucks standing there show through.
+  function terminal(pen, x, y) {
+    Object.assign(pen, { strokeStyle: "#1b1f24", lineWidth: 2 }).strokeRect(x - 6, y - 6, 12, 12);
   }
 
   function element(parent, tag, properties = {}) {
@@ -107,5 +112,5 @@ const dray = globalThis.dray ??= {};
     });
   }
 
-  Object.assign(dray, { looks, index, turn, bar, cross, element, blank, furnish });
+  Object.assign(dray, { looks, index, turn, bar, cross, terminal, element, blank, furnish });
 })();

@@ -69,7 +69,7 @@ dray.map = (root, data, pick) => {
   }
 
   function label(pen, text, x, y, colour) {
-    Object.assign(pen, { strokeStyle: "#fafaf7", lineWidth: 3, lineJoin: "round", fillStyle: colour });
+    Object.assign(pen, { strokeStyle: "#fafaf7", lineWidth: 4, lineJoin: "round", fillStyle: colour });
     pen.strokeText(text, x, y);
     pen.fillText(text, x, y);
   }
@@ -117,9 +117,6 @@ dray.map = (root, data, pick) => {
     for (const s of chosen?.segments.filter((s) => s.km > 0) ?? []) {
       line(pen, s.from, s.to, fleet.look(s).colour, s.activity === "empty" ? 1.5 : 2.5, s.activity === "empty" ? [5, 4] : []);
     }
-    const terminals = fleet.places.filter((p) => p.terminal);
-    pen.fillStyle = "#1b1f24";
-    terminals.map(onScreen).forEach(({ x, y }) => pen.fillRect(x - 6, y - 6, 12, 12));
     marks = fleet.trucks.map((truck) => {
       const at = fleet.at(truck, state.time);
       return { ...at, ...onScreen(at), truck };
@@ -127,12 +124,15 @@ dray.map = (root, data, pick) => {
     pen.globalAlpha = chosen ? 0.3 : 1;
     marks.forEach((mark) => drawTruck(pen, mark, size));
     pen.globalAlpha = 1;
-    const name = labeller(pen);
+    const name = labeller(pen), terminals = fleet.places.filter((p) => p.terminal);
+    terminals.map(onScreen).forEach(({ x, y }) => dray.terminal(pen, x, y));
+    pen.font = "bold " + pen.font;
     if (chosen) {
       drawTruck(pen, marks[state.truck], 10);
       name(chosen.id, { ...marks[state.truck], y: marks[state.truck].y - 12 }, "#1b1f24");
     }
     terminals.forEach((p) => name(p.name, onScreen(p), "#1b1f24"));
+    pen.font = pen.font.replace("bold ", "");
     if (fleet.places.length < 60 * zoom * zoom) fleet.places.forEach((p) => name(p.name, onScreen(p), "#59626d"));
   }
 

@@ -3,7 +3,7 @@
 // the user chooses, truck being a position in the fleet or -1, and changes only
 // when told to by show({truck, time}) or load(fleet).
 dray.timeline = (root, data, pick) => {
-  const ROW = 22, AXIS = 24;
+  const ROW = data.trucks.length > 15 ? 22 : 32, AXIS = 24;
   const scroller = dray.element(root, "div", { className: "rows" });
   const sheet = dray.element(scroller, "div");
   const canvas = dray.element(sheet, "canvas");
@@ -16,9 +16,10 @@ dray.timeline = (root, data, pick) => {
 
   function layOut() {
     sheet.style.height = AXIS + ROW * (fleet.trucks.length + 2) + "px";
+    root.style.setProperty("--rows-height", `calc(${sheet.style.height} + 2px)`);
     const pen = dray.blank(canvas, 1, 1);
     const widest = fleet.trucks.reduce((most, t) => Math.max(most, pen.measureText(t.id).width), 20);
-    gutter = Math.min(widest + 16, scroller.clientWidth / 4);
+    gutter = Math.min(widest + 16, 120, scroller.clientWidth / 4);
     sheet.style.width = zoom > 1 ? xOf(fleet.end) + scroller.scrollLeft + 12 + "px" : "";
     draw();
   }
@@ -75,7 +76,7 @@ dray.timeline = (root, data, pick) => {
       if (right <= left) return;
       // A hairline parts one order from the next.
       const gap = truck.segments[i + 1]?.order === s.order ? 0 : 1;
-      dray.bar(pen, look, left, y, Math.max(0.6, right - left - gap), ROW - 6);
+      dray.bar(pen, look, left, y, Math.max(0.6, right - left - gap), Math.min(ROW - 6, 22));
       const room = right - Math.max(left, gutter);
       if (look.height === 1 && room > (hauls.get(s.order)?.room ?? 0)) hauls.set(s.order, { room, left: right - room, look });
     });
@@ -91,9 +92,10 @@ dray.timeline = (root, data, pick) => {
 
   // shortened keeps the end of an id, where those of a fleet tend to differ.
   function shortened(pen, text, room) {
-    let kept = text.slice(-40);
-    while (kept.length > 1 && pen.measureText(kept === text ? kept : "…" + kept).width > room) kept = kept.slice(1);
-    return kept === text ? text : "…" + kept;
+    if (pen.measureText(text).width <= room) return text;
+    const kept = [...text].slice(-30);
+    while (kept.length > 1 && pen.measureText("…" + kept.join("")).width > room) kept.shift();
+    return "…" + kept.join("");
   }
 
   const centreOnCursor = () => { scroller.scrollLeft += xOf(state.time) - (gutter + scroller.clientWidth) / 2; };
