@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -84,7 +85,7 @@ func (e *excuses) unserved(number int32) string {
 		}
 		fresh = freight.Allowed
 		if v := &e.trucks[i]; !v.broken {
-			spent = min(spent, rules.Price(&v.State, job, last).Refusal)
+			spent = min(spent, cmp.Or(rules.Price(&v.State, job, from).Refusal, rules.Price(&v.State, job, last).Refusal))
 		}
 	}
 	switch {

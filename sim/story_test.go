@@ -135,7 +135,8 @@ func TestReasonsOutlastAmendmentsAndNameBreakdowns(t *testing.T) {
 	amended := hourlyDay()
 	amended.Trucks, amended.Orders[0].Cutoff = amended.Trucks[:1], new(100.0)
 	amended.Orders = append(amended.Orders, freight.Order{ID: "O2", Origin: site(factory), Destination: site(shop)})
-	amended.Disruptions.Changes = []freight.DeadlineChange{{Order: "O1", At: 90, Deadline: 500}}
+	amended.Disruptions.Changes = []freight.DeadlineChange{{Order: "O1", At: 900, Deadline: 1000}}
+	amended.Trucks[0].End = new(800.0)
 
 	dropped := hourlyDay()
 	dropped.Orders[0].Cutoff = new(100.0)
