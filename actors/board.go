@@ -27,6 +27,9 @@ type boardActor struct {
 
 	trucks []*actor.PID
 	turn   turn
+	// asked is true while the world waits for a turn. A reply that the board did
+	// not wait for, such as a broken truck's, can come at any time.
+	asked  bool
 	failed bool
 }
 
@@ -44,6 +47,7 @@ func (b *boardActor) Receive(ctx actor.Context) {
 		}
 		return
 	case *market.News:
+		b.asked = true
 		b.board.Hear(m, out)
 	case *market.Bid:
 		b.board.Bid(m, out)
@@ -57,10 +61,10 @@ func (b *boardActor) Receive(ctx actor.Context) {
 	}
 	b.send(ctx, out)
 	b.turn.dispatches = append(b.turn.dispatches, out.Dispatches...)
-	if b.board.Settled() {
+	if b.asked && b.board.Settled() {
 		b.turn.wake = b.board.Wake()
 		b.turns <- b.turn
-		b.turn = turn{}
+		b.turn, b.asked = turn{}, false
 	}
 }
 
