@@ -77,7 +77,7 @@ func (e *excuses) unserved(number int32) string {
 			prefix = "its truck broke down, and "
 		}
 	}
-	fresh, spent := freight.PinnedElsewhere, freight.PinnedElsewhere
+	fresh, spent, declined := freight.PinnedElsewhere, freight.PinnedElsewhere, false
 	for i := range e.trucks {
 		if refusal := rules.Refuses(e.trucks[i].Type, job) | rules.Price(&e.setup.Trucks[i], job, from).Refusal; refusal != freight.Allowed {
 			fresh = min(fresh, refusal)
@@ -85,12 +85,16 @@ func (e *excuses) unserved(number int32) string {
 		}
 		fresh = freight.Allowed
 		if v := &e.trucks[i]; !v.broken {
-			spent = min(spent, cmp.Or(rules.Price(&v.State, job, from).Refusal, rules.Price(&v.State, job, last).Refusal))
+			refusal := rules.Price(&v.State, job, from).Refusal
+			declined = declined || refusal == freight.Allowed && v.Priced()
+			spent = min(spent, cmp.Or(refusal, rules.Price(&v.State, job, last).Refusal))
 		}
 	}
 	switch {
 	case fresh != freight.Allowed:
 		return prefix + never[gravest(fresh)]
+	case declined:
+		return prefix + "a charter left it to other trucks until it was too late"
 	case spent == freight.PinnedElsewhere:
 		return "every truck that could do it broke down"
 	default:
