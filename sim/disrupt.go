@@ -117,8 +117,11 @@ func (w *World) breakDown(truck int32, news *market.News) {
 	if v.broken {
 		return
 	}
-	// A finish of this very instant still happens.
+	// A finish of this very instant still happens, and so does the start of an order that takes no time.
 	if v.trip != freight.Nobody && w.trips[v.trip].Finish <= w.now {
+		if !s.orders[w.trips[v.trip].job.Order].moving {
+			w.happen(event{tripStart, v.trip}, news)
+		}
 		w.happen(event{tripFinish, v.trip}, news)
 	}
 	v.broken = true

@@ -160,3 +160,11 @@ func TestReasonNamesACharterThatHeldBack(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestFollowerOutlivesABreakdownAsItsPredecessorEnds(t *testing.T) {
+	day := hourlyDay()
+	day.Orders[0].Destination = site(factory)
+	day.Orders = append(day.Orders, freight.Order{ID: "O2", Origin: site(factory), Destination: site(shop), After: "O1"})
+	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 60}}
+	wantTimes(t, told(t, day), "O2", 120, 180)
+}
