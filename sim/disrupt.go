@@ -104,7 +104,7 @@ func (w *World) halt(v *vehicle, why string) (done []freight.Segment) {
 	in := sort.Search(len(cut.segments)-1, func(i int) bool { return cut.segments[i].End > w.now })
 	cut.segments, cut.interruption = slices.Clone(cut.segments[:in+1]), why
 	v.State, v.trip = w.setup.Rules.Halt(&cut.segments[in], w.now), freight.Nobody
-	t.detail, t.Finish = &cut, w.now
+	t.detail, t.Finish, v.haltedAt = &cut, w.now, w.now
 
 	o := &w.story.orders[t.job.Order]
 	o.trip, o.moving = freight.Nobody, false
@@ -127,6 +127,8 @@ func (w *World) breakDown(truck int32, news *market.News) {
 	v.broken = true
 	s.remarks = append(s.remarks, freight.Remark{Truck: w.setup.Day.Trucks[truck].ID, Text: fmt.Sprintf("broke down at minute %.0f", w.now)})
 	if v.trip == freight.Nobody {
+		// A truck that was called off this very instant is still out on its trip.
+		v.stranded = v.haltedAt == w.now
 		tell(news, market.BrokeDown, freight.Nobody, &v.State)
 		return
 	}

@@ -168,3 +168,14 @@ func TestFollowerOutlivesABreakdownAsItsPredecessorEnds(t *testing.T) {
 	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 60}}
 	wantTimes(t, told(t, day), "O2", 120, 180)
 }
+
+func TestOrderOfSimultaneousBreakdownsDoesNotMatter(t *testing.T) {
+	day := hourlyDay()
+	day.Orders = append(day.Orders, freight.Order{ID: "O2", Origin: site(shop), Destination: site(depot), After: "O1"})
+	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T1", At: 90}, {Truck: "T2", At: 90}}
+	first := told(t, day).KPIs
+	slices.Reverse(day.Disruptions.Breakdowns)
+	if second := told(t, day).KPIs; first != second {
+		t.Errorf("one order gives %+v, the other %+v", first, second)
+	}
+}

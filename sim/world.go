@@ -35,6 +35,8 @@ type vehicle struct {
 	broken bool
 	// stranded is true if it broke down on a trip, and so never comes home.
 	stranded bool
+	// haltedAt is when a trip of its was last cut short.
+	haltedAt float64
 }
 
 type eventKind uint8
