@@ -137,7 +137,7 @@ func (d *dice) drawOrder(chained float64) {
 	if d.rule(0.15) {
 		o.Forbidden = []string{pick(d, d.day.Trucks...).ID}
 	}
-	d.day.Orders = append(orders, o)
+	d.day.Orders = append(d.day.Orders, o)
 	if d.rule(0.1) {
 		pin := &d.day.Orders[len(orders)].Pinned
 		if *pin = pick(d, d.day.Trucks...).ID; d.day.Validate() != nil {
