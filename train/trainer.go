@@ -141,17 +141,10 @@ func (t *Trainer) Run(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		began, before := time.Now(), s.Episode
-		l, err := t.learner.learn(whole, s.Episode)
-		if err != nil {
+		before := s.Episode
+		if err := t.advance(whole); err != nil {
 			return err
 		}
-		if !finite(l.loss) || !finite(float64(nn.SumSquares(t.q.Weights))) {
-			return t.diverged()
-		}
-		s.Episode += l.episodes
-		s.Seconds += time.Since(began).Seconds()
-		s.LossSum, s.Lessons = s.LossSum+l.loss, s.Lessons+1
 		if t.OnLesson != nil {
 			t.OnLesson(s.Episode)
 		}
@@ -161,6 +154,22 @@ func (t *Trainer) Run(ctx context.Context) error {
 			}
 		}
 	}
+	return nil
+}
+
+// advance takes one lesson.
+func (t *Trainer) advance(ctx context.Context) error {
+	s, began := &t.standing, time.Now()
+	l, err := t.learner.learn(ctx, s.Episode)
+	if err != nil {
+		return err
+	}
+	if !finite(l.loss) || !finite(float64(nn.SumSquares(t.q.Weights))) {
+		return t.diverged()
+	}
+	s.Episode += l.episodes
+	s.Seconds += time.Since(began).Seconds()
+	s.LossSum, s.Lessons = s.LossSum+l.loss, s.Lessons+1
 	return nil
 }
 
