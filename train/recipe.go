@@ -79,8 +79,12 @@ func (s *Settings) improve() {
 	d.Features, d.Shuffle, d.Width = policy.BothFeatures, false, 32
 	d.OrderSlots, d.Near, d.TruckSlots = 16, 4, 5
 	s.Episodes, s.EvaluateEvery, s.EvaluationDays, s.LearningRate = 4000, 500, 32, 0.003
-	if d.Model == qnet.Attention {
-		d.FeedForward = 32
+	switch d.Model {
+	case qnet.OnePass: // Each slot must learn for itself what a good order is, so there are few.
+		d.OrderSlots, d.Near = 6, 2
+		s.Episodes, s.EvaluateEvery = 10_000, 1000
+	case qnet.Attention:
+		d.FeedForward, s.Episodes = 32, 3000
 	}
 }
 
