@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/dray-fleet/dray/internal/qnet"
 )
 
 // Names of built-in policies that other packages rely on.
@@ -29,6 +31,9 @@ type builtIn struct {
 
 var builtIns = []builtIn{
 	shipped(DefaultName),
+	shipped(qnet.OnePass),
+	shipped(qnet.Iterative),
+	shipped(qnet.Attention),
 	{RandomName, Random},
 	{BaselineName, EarliestDeadline},
 	{"closest", Closest},
