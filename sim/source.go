@@ -31,7 +31,8 @@ type Days struct {
 	// History lists day files to sample from. The scenario then gives only the
 	// size of a day, NoEarliest and Notice.
 	History []string `json:"history,omitzero" toml:"history"`
-	// Trucks and Orders replace the scenario's size in a history.
+	// Trucks and Orders replace the scenario's size in a history. With neither, a
+	// day has the files' mean size.
 	Trucks int `json:"trucks,omitzero" toml:"trucks"`
 	Orders int `json:"orders,omitzero" toml:"orders"`
 	// KeepReleases keeps a history's own release times. Otherwise, as in the
@@ -71,13 +72,16 @@ func (d Days) open() (Source, error) {
 		trucks, orders := d.Size()
 		h.Trucks, h.Orders = cmp.Or(d.Trucks, trucks), cmp.Or(d.Orders, orders)
 	}
+	var trucks, orders int
 	for _, path := range d.History {
 		day, err := dayfile.Load(path)
 		if err != nil {
 			return nil, err
 		}
 		h.Add(day)
+		trucks, orders = trucks+len(day.Trucks), orders+len(day.Orders)
 	}
+	h.Trucks, h.Orders = cmp.Or(h.Trucks, trucks/len(d.History)), cmp.Or(h.Orders, orders/len(d.History))
 	// One day shows whether the sizes make sense and the files belong together.
 	_, err := Draw(h, 0)
 	return h, err

@@ -117,7 +117,11 @@ func (s *Settings) Validate() error {
 	if design.Slotted() { // New gives zero slots the size of the days
 		design.OrderSlots, design.TruckSlots = cmp.Or(design.OrderSlots, max(design.Near, 0)+1), cmp.Or(design.TruckSlots, 1)
 	}
-	return errors.Join(design.Validate(),
+	var disrupted error
+	if s.Days.Disrupt != (sim.Mishaps{}) {
+		disrupted = errors.New("days.disrupt is not for training, whose costs assume that each order goes as priced; also_on takes it")
+	}
+	return errors.Join(design.Validate(), disrupted,
 		oneOf("recipe", s.Recipe, Recipes()...),
 		oneOf("learner", s.Learner, DQN, ActorCritic),
 		oneOf("optimiser", s.Optimiser, slices.Sorted(maps.Keys(optimisers))...),

@@ -47,6 +47,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"optimiser=lion":         "one of adam, rmsprop, sgd",
 		"design.features=pixels": "features is",
 		"design.near=13":         "near is 13",
+		"days.disrupt.noise=0.1": "not for training",
 		"also_on.scenario=9":     "also_on: scenario is 9",
 	} {
 		s := brief(t, "thesis onepass")

@@ -57,7 +57,7 @@ func (a *app) trainCommand() *cobra.Command {
 	choiceVar(flags, &s.Recipe, "recipe", "the features, learner and settings to start from", train.Recipes()...)
 	flags.Var(choice{&s.Design.Model, train.Models()}, "model", "the network (default: scorer, or iterative outside the improved recipe)")
 	scenarioFlags(flags, &s.Days.Scenario)
-	flags.StringArrayVar(&s.Days.History, "history", nil, "sample days from these day `FILE`s, at the size of --scenario if it is given")
+	flags.StringArrayVar(&s.Days.History, "history", nil, "sample days from these day `FILE`s, at their mean size or that of --scenario")
 	flags.IntVar(&s.Episodes, "episodes", 0, "how many days to play (default: the recipe's)")
 	flags.IntVar(&s.Threads, "threads", 0, "how many cores to use (default: all)")
 	flags.Uint64Var(&s.Seed, "seed", 0, "seed of the weights, the days and the exploration")
