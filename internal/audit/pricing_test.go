@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -8,12 +9,23 @@ import (
 	"github.com/dray-fleet/dray/freight"
 )
 
-// Dropping an order can at most save all other costs.
+// Striking an order from a plan saves at most its lateness and the charters.
+// Planning anew without it saves at most all other costs, and the penalty covers
+// that too while orders start within a day of the last deadline.
 func TestDroppingAnOrderNeverPays(t *testing.T) {
 	forDays(t, 2, func(c trial) error {
-		k, each := c.run(c.day).KPIs, must(freight.Compile(c.day)).UnservedCost()
-		if each <= k.Cost.Lateness+k.Cost.Charters || k.Cost.Unserved != k.Unserved*each {
-			return fmt.Errorf("an unserved order costs %v, in a plan that costs %+v", each, k.Cost)
+		setup, p := must(freight.Compile(c.day)), c.run(c.day)
+		cost, penalty, ids := p.KPIs.Cost, setup.UnservedCost(), c.day.IDs()
+		last := slices.MaxFunc(c.day.Orders, func(a, b freight.Order) int { return cmp.Compare(a.Deadline, b.Deadline) })
+		saved := 0.0
+		for _, a := range p.Assignments {
+			saved = max(saved, setup.Rules.LatenessCost(&setup.Jobs[ids.Orders[a.Order]], a.Lateness))
+		}
+		if !slices.ContainsFunc(p.Assignments, func(a freight.Assignment) bool { return a.Start > last.Deadline+1440 }) {
+			saved = cost.Lateness
+		}
+		if penalty <= saved+cost.Charters || cost.Unserved != p.KPIs.Unserved*penalty {
+			return fmt.Errorf("an unserved order costs %v, in a plan that costs %+v", penalty, cost)
 		}
 		return nil
 	})
