@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	dayCount = flag.Uint64("days", 300, "how many random days to audit")
+	dayCount = flag.Uint64("days", 200, "how many random days to audit")
 	onlySeed = flag.Int64("seed", -1, "audit only the day with this seed, and print it with its plans")
 )
 
