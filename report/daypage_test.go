@@ -189,6 +189,12 @@ func TestTheDaysPageInABrowser(t *testing.T) {
 		v.eval(`$(".drivers tbody button").click()`)
 		v.expect(`$("#readout").textContent`, "T1")
 		v.fitsEveryScreen()
+
+		// A click in the middle of the third row chooses that truck, at that time.
+		var x, y float64
+		sure(fmt.Sscan(v.eval(`((box) => box.left + box.width / 2 + " " + (box.top + 104))($(".rows").getBoundingClientRect())`), &x, &y))
+		v.do(chromedp.MouseClickXY(x, y))
+		v.expect(`[Math.abs($("#time").value - $("#time").min / 2 - $("#time").max / 2) < 60, $("#readout").textContent]`, "true,T3")
 	})
 
 	t.Run("empty", func(t *testing.T) {

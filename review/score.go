@@ -169,13 +169,17 @@ func (s *scorer) leader(st *step) *step {
 func (s *scorer) send(st, leader *step) {
 	rules, truck := s.setup.Rules, s.world.Truck(st.truck)
 	depart := s.departure(st, leader, &truck)
-	refusal := rules.Refuses(truck.Type, st.job) | rules.Price(&truck, st.job, depart).Refusal
+	// Only a trip taken step by step checks every rule on a basic day.
+	refusal := rules.Do(&truck, st.job, depart, new(freight.AsExpected())).Refusal
+	if refusal&freight.Unreachable != 0 && rules.Roads == nil {
+		// Without a road matrix, only the want of a terminal leaves a truck no way.
+		refusal = refusal&^freight.Unreachable | freight.NoChassis
+	}
 	consequence := ""
 	if refusal&(freight.Unreachable|freight.NoChassis) != 0 {
 		consequence = "; the row is left out"
 	} else {
 		st.trip = new(s.world.Send(st.truck, st.job, depart))
-		refusal |= st.trip.Refusal
 	}
 	for _, reason := range refusal.Reasons() {
 		s.breach(st.PlanRow, "the truck %s%s", reason, consequence)

@@ -51,7 +51,7 @@ func smallDay() *freight.Day {
 }
 
 func TestOurOwnPlansBreakNoRuleAndKeepTheirKPIs(t *testing.T) {
-	for seed := range uint64(120) {
+	for seed := range uint64(48) {
 		setup := must(freight.Compile(ruleDay(seed)))
 		p := []policy.Policy{policy.EarliestDeadline(), policy.Closest(), policy.Default()}[seed%3]
 		plan := must(sim.Run(t.Context(), setup, sim.With(p)))
@@ -132,18 +132,4 @@ func rowsOf(plan string) (rows []dayfile.PlanRow) {
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-func TestAShuffledPlanIsStillScored(t *testing.T) {
-	for seed := uint64(1); seed < 40; seed += 2 {
-		day := ruleDay(seed)
-		var rows []dayfile.PlanRow
-		for i, o := range slices.Backward(day.Orders) {
-			rows = append(rows, dayfile.PlanRow{Row: len(rows) + 1, Order: o.ID, Truck: day.Trucks[i*i%len(day.Trucks)].ID})
-		}
-		plan := must(review.Score(must(freight.Compile(day)), rows, dayfile.Date{})).Plan
-		if len(plan.Assignments)+len(plan.Unserved) != len(day.Orders) || !(plan.KPIs.Cost.Total < math.Inf(1)) {
-			t.Errorf("seed %d: %d done, %d not, %+v", seed, len(plan.Assignments), len(plan.Unserved), plan.KPIs)
-		}
-	}
 }

@@ -103,7 +103,7 @@ dray.map = (root, data, pick) => {
       pen.arc(0, 0, size * (s ? 0.7 : 0.45), 0, 2 * Math.PI);
     }
     pen.fillStyle = full ? look.colour : "#fff";
-    pen.strokeStyle = !full ? look?.colour ?? "#6b747e" : look.hatched ? "#7a2e00" : s.km > 0 ? "#fff" : dray.looks.loaded.colour;
+    pen.strokeStyle = !full ? look?.colour ?? "#6b747e" : look.hatched ? "#7a2e00" : dray.looks.loaded.colour;
     pen.lineWidth = full && !look.hatched ? 1 : 1.75;
     pen.fill();
     pen.stroke();
