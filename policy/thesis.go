@@ -37,24 +37,29 @@ type Units struct {
 
 // A frame measures from the choosing truck, in a design's units.
 type frame struct {
-	view                        *View
-	now                         float64
-	perMinute, perKm, perDegree float64
+	view                  *View
+	now, perMinute, perKm float64
+	lat, lon, perDegree   float32
 }
 
 func newFrame(view *View, units Units) frame {
-	return frame{view, max(view.Now, view.Self.Free), 1 / units.Minutes, 1 / units.Km, 1 / units.Degrees}
+	return frame{
+		view: view, now: max(view.Now, view.Self.Free), perMinute: 1 / units.Minutes, perKm: 1 / units.Km,
+		lat: view.Self.At.Lat, lon: view.Self.At.Lon, perDegree: float32(1 / units.Degrees),
+	}
 }
 
 func (f *frame) minutes(minutes float64) float32 { return float32(minutes * f.perMinute) }
 func (f *frame) km(km float64) float32           { return float32(km * f.perKm) }
 
 func (f *frame) place(stop *freight.Stop) (lat, lon float32) {
-	lat, lon = stop.Lat-f.view.Self.At.Lat, stop.Lon-f.view.Self.At.Lon
-	if lon > 180 || lon < -180 {
-		lon = float32(math.Remainder(float64(lon), 360))
+	lon = stop.Lon - f.lon
+	if lon > 180 {
+		lon -= 360
+	} else if lon < -180 {
+		lon += 360
 	}
-	return lat * float32(f.perDegree), lon * float32(f.perDegree)
+	return (stop.Lat - f.lat) * f.perDegree, lon * f.perDegree
 }
 
 // typeColumn places a type of truck or order. A day's terminals alternate between the first two columns.
@@ -68,24 +73,28 @@ func typeColumn(zone freight.Zone) int {
 // encodeOrders describes the shortlist's first choices, and fills the remaining rows with the other orders.
 func (f *frame) encodeOrders(rows nn.Matrix, choices int) {
 	v := f.view
-	for i, job := range v.Jobs[:choices] {
-		trip := v.Trip(i)
-		f.encodeOrder(job, &trip, (*[orderWidth]float32)(rows.Row(i)))
+	mine, others := v.Jobs[:choices], v.Others[:rows.Rows-choices]
+	row := func(i int) *[orderWidth]float32 { return (*[orderWidth]float32)(rows.Data[i*rows.Stride:]) }
+	// A replayed day's orders have left the cache. Pricing comes last so that their fetches overlap.
+	for i, job := range mine {
+		f.encodeOrder(job, row(i))
+	}
+	for i, job := range others {
+		f.encodeOrder(job, row(choices+i))
+	}
+	for i, job := range mine {
+		f.encodeTrip(&v.Self, job, row(i))
 	}
 	// The truck may not do the others, so they are priced as if it were a port truck.
 	unbarred := v.Self
 	unbarred.Type = freight.PortZone
-	for i, job := range v.Others[:rows.Rows-choices] {
-		trip := v.Rules.Price(&unbarred, job, v.Now)
-		if math.IsInf(trip.Finish, 1) {
-			trip = freight.Trip{}
-		}
-		f.encodeOrder(job, &trip, (*[orderWidth]float32)(rows.Row(choices+i)))
+	for i, job := range others {
+		f.encodeTrip(&unbarred, job, row(choices+i))
 	}
 }
 
-func (f *frame) encodeOrder(job *freight.Job, trip *freight.Trip, row *[orderWidth]float32) {
-	clear(row[:4])
+func (f *frame) encodeOrder(job *freight.Job, row *[orderWidth]float32) {
+	*row = [orderWidth]float32{18: 1}
 	row[typeColumn(job.Type)] = 1
 	row[4], row[5] = f.place(&job.Origin)
 	row[6] = flag(job.Origin.Craning)
@@ -93,8 +102,13 @@ func (f *frame) encodeOrder(job *freight.Job, trip *freight.Trip, row *[orderWid
 	row[9] = flag(job.Destination.Craning)
 	row[10], row[11], row[12] = f.minutes(job.Earliest-f.now), f.minutes(job.Deadline-f.now), f.minutes(job.Deadline-job.Earliest)
 	row[13], row[14] = f.minutes(job.Haul.Minutes), f.km(job.Haul.Km)
-	row[15], row[16] = f.minutes(trip.Empty.Minutes), f.km(trip.Empty.Km)
-	row[17], row[18] = f.minutes(trip.Lateness), 1
+}
+
+// encodeTrip leaves zeros for an order that there is no way to do.
+func (f *frame) encodeTrip(truck *freight.State, job *freight.Job, row *[orderWidth]float32) {
+	if trip := f.view.Rules.Price(truck, job, f.view.Now); trip.Finish <= math.MaxFloat32 {
+		row[15], row[16], row[17] = f.minutes(trip.Empty.Minutes), f.km(trip.Empty.Km), f.minutes(trip.Lateness)
+	}
 }
 
 // encodeTrucks describes the chooser, both in the first row and in short, and

@@ -14,11 +14,13 @@ import (
 	"github.com/dray-fleet/dray/sim"
 )
 
-// A batch is cut into the same pieces whatever the number of threads, so that
-// the weights do not depend on it.
 const (
-	targetPieces   = 8
+	// A batch's gradient is summed in the same pieces on any number of threads, so
+	// that the weights do not depend on it.
 	gradientPieces = 2
+	// Its targets come out the same however they are cut. Small pieces stay in the
+	// cache, and share out evenly.
+	targetPieces = 4 * gradientPieces
 )
 
 // A dqn learns as the thesis does: it plays a day ε-greedily, and fits one batch
@@ -144,12 +146,16 @@ func (l *dqn) play(ctx context.Context, episode int, choose chooser) ([]experien
 func (l *dqn) batchTasks(batch []int, generation int, losses *[gradientPieces]float64) (tasks []func(*nn.Workspace) error) {
 	piece := func(i, of int) []int { return batch[i*len(batch)/of : (i+1)*len(batch)/of] }
 	var valued [gradientPieces]sync.WaitGroup
-	for i := range targetPieces {
-		ready := &valued[i*gradientPieces/targetPieces]
+	pieces := targetPieces
+	if l.q.Design.Model == qnet.OnePass { // most of its time goes on fetching weights, once a piece
+		pieces = gradientPieces
+	}
+	for i := range pieces {
+		ready := &valued[i*gradientPieces/pieces]
 		ready.Add(1)
 		tasks = append(tasks, func(ws *nn.Workspace) error {
 			defer ready.Done()
-			l.valueNext(ws, piece(i, targetPieces), generation)
+			l.valueNext(ws, piece(i, pieces), generation)
 			return nil
 		})
 	}
