@@ -1,8 +1,9 @@
 """Time dray's matrix products and training episodes beside PyTorch's, on one thread.
 
-Run it from the repository's root, on a quiet machine. Episodes are in CPU time. Ours are whole:
-the simulator, the features and the replay buffer count, and the best time is that of ten
-episodes in a row. PyTorch's are the best of several tries at the network's work alone.
+Run it from the repository's root, on a quiet machine: our products are timed by the wall clock,
+and all else in CPU time. Our episodes are whole, with the simulator, the features and the replay
+buffer, and the best time is that of ten in a row. PyTorch's are the best of several tries at the
+network's work alone.
 """
 
 import argparse
