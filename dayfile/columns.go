@@ -10,6 +10,8 @@ import (
 type column struct {
 	// key is the field's json key, and the column's plain name.
 	key string
+	// also lists other names that the column goes by.
+	also []string
 	// read sets the field from a cell that is not empty. It is nil for a place,
 	// which spreads over the columns of placeParts.
 	read func(r *row, f *feed, cell string, field reflect.Value) error
@@ -37,12 +39,24 @@ var (
 		{key: "deadline", read: readMoment, dates: true, after: "earliest"},
 		{key: "handling", read: readDuration},
 		{key: "release", read: readMomentOrBefore},
+		{key: "deadline_at", read: readText},
+		{key: "cutoff", read: readCutoff, after: "earliest"},
+		{key: "priority", read: readNumber},
+		{key: "after", read: readText},
+		{key: "gap", read: readDuration},
+		{key: "skills", also: []string{"required_skills"}, read: readList},
+		{key: "pinned", also: []string{"pinned_truck"}, read: readText},
+		{key: "forbidden", also: []string{"forbidden_trucks"}, read: readList},
 	}}
 	trucksLayout = &layout{name: "trucks", record: "truck", list: "trucks", columns: []column{
 		{key: "id", read: readText},
 		{key: "type", read: readText},
 		{key: "home"},
-		{key: "start", read: readMoment, dates: true},
+		{key: "start", also: []string{"shift_start"}, read: readMoment, dates: true},
+		{key: "end", also: []string{"shift_end"}, read: readMoment, after: "start"},
+		{key: "skills", read: readList},
+		{key: "price", read: readPrice},
+		{key: "price_per_km", read: readPrice},
 	}}
 	// In these two the whole row is a place, whose columns have no prefix.
 	placesLayout    = &layout{name: "places", record: "place", list: "terminals", columns: []column{{}}}
@@ -62,22 +76,29 @@ const (
 	latLonPart
 	zonePart
 	servicePart
+	// The parts from here on are optional.
+	opensPart
+	closesPart
+	handlingPart
 )
 
 // placeParts lists the names that each part goes by, the plain one first.
 var placeParts = [...][]string{
-	namePart:    {"name", ""},
-	latPart:     {"lat", "latitude"},
-	lonPart:     {"lon", "longitude", "lng"},
-	latLonPart:  {"lat_lon"},
-	zonePart:    {"zone"},
-	servicePart: {"service"},
+	namePart:     {"name", ""},
+	latPart:      {"lat", "latitude"},
+	lonPart:      {"lon", "longitude", "lng"},
+	latLonPart:   {"lat_lon"},
+	zonePart:     {"zone"},
+	servicePart:  {"service"},
+	opensPart:    {"opens"},
+	closesPart:   {"closes"},
+	handlingPart: {"handling"},
 }
 
 // names returns, for each table column that c spreads over, the names that it goes by.
 func (c column) names() [][]string {
 	if c.read != nil {
-		return [][]string{{c.key}}
+		return [][]string{append([]string{c.key}, c.also...)}
 	}
 	names := make([][]string, len(placeParts))
 	for i, part := range placeParts {

@@ -137,6 +137,10 @@ func (d *decoder) object(s *shape, v reflect.Value) error {
 	}
 	for i, field := range s.fields {
 		switch {
+		case seen[i] == given && field.partner != "":
+			if other := seen[slices.Index(s.keys, field.partner)]; other == absent || other == null {
+				d.fault(field.partner, "%v", errAlone(s.keys[i]))
+			}
 		case seen[i] == given || field.optional:
 		case field.fallback != "":
 			v.FieldByIndex(field.index).SetString(field.fallback)

@@ -27,7 +27,8 @@ func (e *entry) String() string { return fmt.Sprintf("%s, row %d", e.sheet.file,
 // placeKey makes letter case and spacing irrelevant to a place's name.
 func placeKey(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), " ") }
 
-// enter makes a sheet's places known by name. Among terminals a name may recur, and the first counts.
+// enter makes a sheet's places known by name. Among terminals a name may recur, and only
+// adds what the first to have it lacks.
 func (im *importer) enter(s *sheet, places []freight.Place) {
 	for i, p := range places {
 		key := placeKey(p.Name)
@@ -38,6 +39,8 @@ func (im *importer) enter(s *sheet, places []freight.Place) {
 		case s.layout == placesLayout:
 			first.faulty = true
 			s.faults = append(s.faults, freight.Fault{Record: s.record, Index: i, ID: p.Name, Field: "name", Problem: alsoRow(first.row)})
+		default:
+			complete(&first.Place, p)
 		}
 	}
 	if s == nil {
@@ -57,12 +60,12 @@ func (r *row) readPlace(p *freight.Place) {
 	*p = r.placeFrom(func(f *feed) string { return r.Cell(f.column) })
 	p.Name = cmp.Or(p.Name, b.feeds[namePart].constant)
 	var known *entry
-	if p.Name != "" && lacks(p) != nil {
+	if p.Name != "" && len(r.entries) > 0 {
 		if known = r.entries[placeKey(p.Name)]; known != nil && !known.faulty {
 			complete(p, known.Place)
 		}
 	}
-	if lacks(p) != nil && (known == nil || !known.faulty) {
+	if known == nil || !known.faulty {
 		complete(p, r.placeFrom(func(f *feed) string { return f.constant }))
 	}
 	if r.sheet.layout == placesLayout {
@@ -72,6 +75,9 @@ func (r *row) readPlace(p *freight.Place) {
 		return
 	}
 	p.Service = cmp.Or(p.Service, freight.Service(b.shape.field("service").fallback))
+	if b.key != "" {
+		r.calendar.settle(p)
+	}
 
 	// A part that could not be read is lacking too, but has its fault already.
 	read := r.sheet.faults[before:]
@@ -79,7 +85,8 @@ func (r *row) readPlace(p *freight.Place) {
 		return slices.ContainsFunc(read, func(f freight.Fault) bool { return f.Field == r.path(part) })
 	})
 	// The places table cannot mend half a position.
-	if len(parts) > 0 && p.Name != "" && b.key != "" && math.IsNaN(p.Lat) == math.IsNaN(p.Lon) {
+	incomplete := len(parts) > 0 && p.Name != "" && math.IsNaN(p.Lat) == math.IsNaN(p.Lon)
+	if b.key != "" && (incomplete || known != nil && known.faulty) {
 		r.fault(b.key, r.unknown(p, known, strings.Join(parts, ", ")))
 		return
 	}
@@ -116,6 +123,7 @@ func (r *row) placeFrom(text func(*feed) string) freight.Place {
 	if err := cmp.Or(checkText(p.Name), checkText(text(feeds[zonePart]))); err != nil {
 		r.fault(r.binding.key, err)
 	}
+	r.readPlaceTerms(&p, text)
 	lat, lon := text(feeds[latPart]), text(feeds[lonPart])
 	if pair := text(feeds[latLonPart]); pair != "" && lat == "" && lon == "" {
 		var ok bool
@@ -157,10 +165,16 @@ func readPair(cell string) (lat, lon float64, ok bool) {
 	return math.NaN(), math.NaN(), false
 }
 
-// complete fills in what p lacks. Latitude and longitude come together or not at all.
+// complete fills in what p lacks. Latitude and longitude come together or not at all, as do the hours.
 func complete(p *freight.Place, from freight.Place) {
 	if math.IsNaN(p.Lat) && math.IsNaN(p.Lon) {
 		p.Lat, p.Lon = from.Lat, from.Lon
+	}
+	if math.IsNaN(p.Opens) {
+		p.Opens, p.Closes = from.Opens, from.Closes
+	}
+	if math.IsNaN(p.Handling) {
+		p.Handling = from.Handling
 	}
 	p.Zone, p.Service = cmp.Or(p.Zone, from.Zone), cmp.Or(p.Service, from.Service)
 }
@@ -184,7 +198,7 @@ func AddPlaces(path string, places []freight.Place, mapping Mapping) (added int,
 		return 0, nil
 	}
 	var header []string
-	for _, part := range []int{namePart, latPart, lonPart, zonePart, servicePart} {
+	for _, part := range []int{namePart, latPart, lonPart, zonePart, servicePart, opensPart, closesPart, handlingPart} {
 		header = append(header, cmp.Or(mapping.Places.Columns[placeParts[part][0]], placeParts[part][0]))
 	}
 	if err := table.Create(path, header); err != nil {

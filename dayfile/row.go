@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -18,6 +19,8 @@ type row struct {
 	*importer
 	sheet   *sheet
 	binding *binding
+	// record is what the row is being read into.
+	record reflect.Value
 	// date is the date on which the row falls, if any, and midnight the instant that its minutes count from.
 	date, midnight time.Time
 }
@@ -31,28 +34,32 @@ func readRecords[T any](im *importer, s *sheet) []T {
 	records := make([]T, 0, len(s.Rows))
 	r := &row{importer: im, sheet: s}
 	for _, r.Row = range s.Rows {
-		date, err := s.dateOf(r.Row)
+		date, err := s.dateOf(r.Row, im.calendar.zone)
+		if s.layout == ordersLayout && !date.IsZero() {
+			im.Dates[date]++
+		}
 		if !im.calendar.includes(date) {
 			im.OtherDates++
+			im.leaveOut(s.layout, s.feeds[0].text(r.Row), date)
 			continue
 		}
 		r.date, r.midnight = im.calendar.frame(date)
 		s.numbers, records = append(s.numbers, r.Number), records[:len(records)+1]
-		record := reflect.ValueOf(&records[len(records)-1]).Elem()
+		r.record = reflect.ValueOf(&records[len(records)-1]).Elem()
 		before := len(s.faults)
 		if err != nil {
 			r.fault(dateField, err)
 		}
-		r.read(record)
+		r.read()
 		for i := before; i < len(s.faults); i++ {
-			s.faults[i].ID = record.Field(0).String()
+			s.faults[i].ID = r.record.Field(0).String()
 		}
 	}
 	return records
 }
 
-func (r *row) read(record reflect.Value) {
-	before := len(r.sheet.faults)
+func (r *row) read() {
+	record, before := r.record, len(r.sheet.faults)
 	for i := range r.sheet.bindings {
 		r.binding = &r.sheet.bindings[i]
 		field := record
@@ -112,6 +119,28 @@ func readText(r *row, _ *feed, cell string, field reflect.Value) error {
 		field.SetString(cell)
 	}
 	return checkText(cell)
+}
+
+// readList reads names that are set apart by commas, semicolons, slashes, bars or line breaks.
+func readList(_ *row, _ *feed, cell string, field reflect.Value) error {
+	var names []string
+	for name := range strings.FieldsFuncSeq(cell, func(r rune) bool { return strings.ContainsRune(",;/|\n", r) }) {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	field.Set(reflect.ValueOf(names))
+	return checkText(cell)
+}
+
+func readNumber(_ *row, f *feed, cell string, field reflect.Value) error {
+	number, err := f.Number(cell)
+	field.SetFloat(number)
+	return err
+}
+
+func readPrice(r *row, f *feed, cell string, field reflect.Value) error {
+	return readNumber(r, f, strings.Trim(cell, "€$£ \u00a0"), field)
 }
 
 func checkText(cell string) error {

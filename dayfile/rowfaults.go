@@ -59,7 +59,7 @@ func (im *importer) check(day *freight.Day, skip bool) RowFaults {
 	var all RowFaults
 	// Losing a truck or a terminal shrinks the fleet's area, which may condemn more rows.
 	for ; ; read = nil {
-		faults := validate(day, read)
+		faults := validate(day, append(read, im.relink(day)...))
 		bad := map[string][]int{}
 		firstOrder := firstUses(day.Orders, func(o *freight.Order) string { return o.ID })
 		firstTruck := firstUses(day.Trucks, func(t *freight.Truck) string { return t.ID })
@@ -77,6 +77,17 @@ func (im *importer) check(day *freight.Day, skip bool) RowFaults {
 				if first := firstUse()[f.ID]; first < f.Index {
 					f.Problem = alsoRow(s.numbers[first])
 				}
+			}
+			if f.Field == "pinned" {
+				// What a faulty truck may do is anybody's guess.
+				id := day.Orders[f.Index].Pinned
+				truck, listed := firstTruck()[id]
+				if _, faulty := slices.BinarySearch(bad[trucksLayout.record], truck); listed && faulty {
+					f.Problem = fmt.Sprintf("names truck %.64q, whose row has a fault", id)
+				}
+			}
+			if skip {
+				im.absent[reference{s.layout, f.ID}] = skipped
 			}
 			bad[f.Record] = append(bad[f.Record], f.Index)
 			all = append(all, RowFault{s.file, s.numbers[f.Index], f.Record, f.ID, s.label(f.Field), f.Problem})

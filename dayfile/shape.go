@@ -21,6 +21,8 @@ type rule struct {
 	word bool
 	// fallback is the text that stands in for an absent field.
 	fallback string
+	// partner is the key of a field without which this one may not be given.
+	partner string
 	// limit bounds a list's length in place of maxListLength.
 	limit int
 }
@@ -35,23 +37,32 @@ func ruleFor(path string) rule {
 		return rule{optional: true, limit: freight.MaxTerminals}
 	case "trucks":
 		return rule{limit: freight.MaxTrucks}
-	case "orders", "assignments":
+	case "orders", "disruptions.noise", "disruptions.breakdowns", "disruptions.cancellations", "disruptions.changes", "disruptions.delays":
 		return rule{limit: freight.MaxOrders}
+	case "orders.forbidden":
+		return rule{limit: freight.MaxTrucks}
+	// Only the file's size bounds a plan, so that any that was written can be read.
+	case "assignments", "cancelled", "interrupted", "remarks", "timelines", "timelines.segments":
+		return rule{limit: math.MaxInt}
 	case "unserved":
-		return rule{optional: true, limit: freight.MaxOrders}
+		return rule{optional: true, limit: math.MaxInt}
 	case "terminals.service", "trucks.home.service":
 		return rule{word: true, fallback: string(freight.Decoupling)}
 	case "orders.earliest", "orders.release", "unserved.reason", "kpis":
 		return rule{optional: true}
 	}
 	switch path[strings.LastIndex(path, ".")+1:] {
-	case "zone", "service", "type":
+	case "zone", "service", "type", "hours", "deadline_at":
 		return rule{word: true}
+	case "opens":
+		return rule{partner: "closes"}
+	case "closes":
+		return rule{partner: "opens"}
 	}
 	return rule{optional: strings.HasPrefix(path, "kpis.")}
 }
 
-// word returns a zone, service or type as freight spells it.
+// word returns a zone, service, type or the like as freight spells it.
 func word(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
 // A shape says how to read one Go value from JSON.

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dray-fleet/dray/dayfile/internal/input"
 	"github.com/dray-fleet/dray/dayfile/table"
@@ -172,23 +173,25 @@ func (b *binding) required(l *layout) []*feed {
 func (b *binding) figureColumns() []int {
 	switch {
 	case b.read == nil:
-		return []int{b.feeds[latPart].column, b.feeds[lonPart].column}
-	case b.shape.kind == reflect.String:
+		return []int{b.feeds[latPart].column, b.feeds[lonPart].column, b.feeds[handlingPart].column}
+	case b.shape.kind == reflect.String, b.shape.kind == reflect.Slice:
 		return nil
 	}
 	return []int{b.feeds[0].column}
 }
 
-// lookalike returns the unused column, if any, whose name could be a misspelling of name.
-func (s *sheet) lookalike(name string) (string, bool) {
-	var unused []string
+// unused returns the names of the columns that fill no field, cut short and safe to print.
+func (s *sheet) unused() (names []string) {
 	for i, header := range s.Header.Cells {
-		if !slices.ContainsFunc(s.feeds, func(f *feed) bool { return f.column == i }) {
-			unused = append(unused, header[:min(len(header), 64)])
+		if header != "" && !slices.ContainsFunc(s.feeds, func(f *feed) bool { return f.column == i }) {
+			names = append(names, strings.Join(strings.FieldsFunc(header[:min(len(header), 64)], unicode.IsControl), " "))
 		}
 	}
-	return input.Nearest(name, unused)
+	return names
 }
+
+// lookalike returns the unused column, if any, whose name could be a misspelling of name.
+func (s *sheet) lookalike(name string) (string, bool) { return input.Nearest(name, s.unused()) }
 
 func (s *sheet) suggest(name string) string {
 	if header, ok := s.lookalike(name); ok {
@@ -199,14 +202,18 @@ func (s *sheet) suggest(name string) string {
 
 // notes warns of extra columns that may be optional ones, misspelt.
 func (s *sheet) notes() (notes []string) {
+	var wanting []string
 	for _, b := range s.bindings {
-		f := b.feeds[0]
-		if !b.shape.optional || f.present() {
-			continue
+		for part, f := range b.feeds {
+			if (b.shape.optional && b.read != nil || part >= opensPart) && !f.present() {
+				wanting = append(wanting, f.field)
+			}
 		}
-		if header, ok := s.lookalike(f.field); ok {
+	}
+	for _, header := range s.unused() {
+		if field, ok := input.Nearest(header, wanting); ok {
 			notes = append(notes, fmt.Sprintf("%s: the column %q is ignored; if it is %s, give --map %q",
-				s.file, header, f.field, s.name+"."+f.field+"="+header))
+				s.file, header, field, s.name+"."+field+"="+header))
 		}
 	}
 	return notes

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/dray-fleet/dray/freight"
@@ -35,6 +36,10 @@ type Import struct {
 	Skipped RowFaults
 	// OtherDates counts the rows left out because they fall on another date.
 	OtherDates int
+	// Dates counts the orders that fall on each date, which is midnight UTC, picked or not.
+	Dates map[time.Time]int
+	// Ignored has a line for each table with columns that were not read, which names them.
+	Ignored []string
 	// Unknown lists the incomplete places that no table describes, for [AddPlaces].
 	// Their missing coordinates are NaN.
 	Unknown []freight.Place
@@ -50,6 +55,8 @@ type importer struct {
 	// entries and listed hold the known and the unknown places, by placeKey.
 	entries map[string]*entry
 	listed  map[string]bool
+	// absent says why ids that the tables hold are not in the day.
+	absent map[reference]absence
 	// general holds the faults that skipping rows cannot cure.
 	general RowFaults
 }
@@ -64,6 +71,7 @@ func LoadTables(tables Tables) (*Import, error) {
 		return nil, err
 	}
 	im := &importer{calendar: calendar, sheets: map[*layout]*sheet{}, entries: map[string]*entry{}, listed: map[string]bool{}}
+	im.Dates, im.absent = map[time.Time]int{}, map[reference]absence{}
 	if err := im.open(&tables); err != nil {
 		return nil, err
 	}
@@ -75,6 +83,9 @@ func LoadTables(tables Tables) (*Import, error) {
 	im.enter(places, readRecords[freight.Place](im, places))
 	day.Terminals = readRecords[freight.Place](im, terminals)
 	im.enter(terminals, day.Terminals)
+	for i := range day.Terminals {
+		im.calendar.settle(&day.Terminals[i])
+	}
 	day.Trucks = readRecords[freight.Truck](im, im.sheets[trucksLayout])
 	day.Orders = readRecords[freight.Order](im, im.sheets[ordersLayout])
 	if im.calendar.picked && len(day.Orders) == 0 && im.OtherDates > 0 {
@@ -113,6 +124,9 @@ func (im *importer) open(tables *Tables) error {
 			faults = append(faults, err)
 		default:
 			im.sheets[s.layout], im.Notes = s, append(im.Notes, s.notes()...)
+			if unused := s.unused(); len(unused) > 0 {
+				im.Ignored = append(im.Ignored, fmt.Sprintf("%s: %s", s.file, strings.Join(unused, ", ")))
+			}
 		}
 	}
 	return errors.Join(faults...)
@@ -124,7 +138,7 @@ func (im *importer) settleDate() {
 		return
 	}
 	for _, l := range []*layout{ordersLayout, trucksLayout} {
-		first, last := im.sheets[l].dates()
+		first, last := im.sheets[l].dates(im.calendar.zone)
 		if first.IsZero() {
 			continue
 		}

@@ -9,43 +9,75 @@ import (
 	"time"
 
 	"github.com/dray-fleet/dray/dayfile/table"
+	"github.com/dray-fleet/dray/freight"
 )
 
-// readDuration reads minutes, or hours and minutes such as 1:30.
 func readDuration(_ *row, f *feed, cell string, field reflect.Value) error {
+	minutes, err := f.duration(cell)
+	field.SetFloat(minutes)
+	return err
+}
+
+// duration reads minutes, or hours and minutes such as 1:30.
+func (f *feed) duration(cell string) (float64, error) {
 	if !strings.Contains(cell, ":") {
-		minutes, err := f.Number(cell)
-		field.SetFloat(minutes)
-		return err
+		return f.Number(cell)
 	}
 	t, err := f.Time(cell)
 	if err != nil || !t.Date.IsZero() || t.HasOffset || strings.ContainsAny(cell, "mM") {
-		return fmt.Errorf("is %.64q; it must be minutes, or a duration such as 1:30", cell)
+		return 0, fmt.Errorf("is %.64q; it must be minutes, or a duration such as 1:30", cell)
 	}
-	field.SetFloat(t.Clock.Minutes())
-	return nil
+	return t.Clock.Minutes(), nil
 }
 
 // readMoment reads minutes from midnight, a time of day, or a date and a time.
 func readMoment(r *row, f *feed, cell string, field reflect.Value) error {
-	read := r.clockMinutes
-	if isFigure(cell) {
-		read = r.plainMinutes
+	minutes, err := r.moment(f, cell)
+	switch {
+	case err != nil:
+		return err
+	case minutes < 0 && !isFigure(cell):
+		return fmt.Errorf("is %.64q, before the day begins at midnight on %s", cell, r.midnight.Format(time.DateOnly))
 	}
-	minutes, err := read(f, cell)
-	if err == nil {
-		field.SetFloat(minutes)
-	}
-	return err
+	field.SetFloat(minutes)
+	return nil
 }
 
 // readMomentOrBefore is readMoment for what may have happened on an earlier date, and then counts as midnight.
 func readMomentOrBefore(r *row, f *feed, cell string, field reflect.Value) error {
-	err := readMoment(r, f, cell, field)
+	minutes, err := r.moment(f, cell)
 	if !isFigure(cell) {
-		field.SetFloat(max(field.Float(), 0))
+		minutes = max(minutes, 0)
 	}
+	field.SetFloat(minutes)
 	return err
+}
+
+// readCutoff is readMoment for a time that is seldom before the deadline. A time
+// of day over twelve hours before it is on the next day, and a nearer one could be on either.
+func readCutoff(r *row, f *feed, cell string, field reflect.Value) error {
+	deadline := r.record.Addr().Interface().(*freight.Order).Deadline
+	if err := readMoment(r, f, cell, field); err != nil || isFigure(cell) || !(field.Float() < deadline) {
+		return err
+	}
+	t, err := f.Time(cell)
+	if err != nil || !t.Date.IsZero() {
+		return err
+	}
+	t.Clock += fullDay
+	minutes, err := r.minutesAt(t, cell)
+	if err == nil && (deadline-field.Float() <= fullDay.Minutes()/2 || minutes < deadline) {
+		return fmt.Errorf("is %.64q, before the deadline; give its date, or for the next day count on from 24:00", cell)
+	}
+	field.SetFloat(minutes)
+	return err
+}
+
+func (r *row) moment(f *feed, cell string) (float64, error) {
+	if isFigure(cell) {
+		return r.plainMinutes(f, cell)
+	}
+	return r.clockMinutes(f, cell)
 }
 
 // isFigure reports whether a cell is meant as a number: a time has a colon, and a date two separators.
@@ -92,11 +124,18 @@ func (r *row) clockMinutes(f *feed, cell string) (float64, error) {
 	if !t.HasClock {
 		return 0, fmt.Errorf("is %.64q, a date without a time of day", cell)
 	}
+	if !t.Date.IsZero() && r.date.IsZero() {
+		return 0, fmt.Errorf("is %.64q, but the day has no date; give --date", cell)
+	}
 	if r.binding.after != "" {
 		if t, err = r.closeWindow(t, cell); err != nil {
 			return 0, err
 		}
 	}
+	return r.minutesAt(t, cell)
+}
+
+func (r *row) minutesAt(t table.Time, cell string) (float64, error) {
 	instant, err := r.calendar.instant(t, r.date)
 	if err != nil {
 		return 0, fmt.Errorf("is %.64q, %w", cell, err)
@@ -143,12 +182,12 @@ func readTime(f *feed, cell string) (table.Time, error) {
 
 // dateOf returns the date on which a row falls, or zero. It is the first date
 // among its times, or else that in the date column, which an error is about.
-func (s *sheet) dateOf(r table.Row) (time.Time, error) {
+func (s *sheet) dateOf(r table.Row, zone *time.Location) (time.Time, error) {
 	for i := range s.bindings {
 		b := &s.bindings[i]
 		if cell := b.feeds[0].text(r); b.dates && !isFigure(cell) {
 			if t, err := readTime(b.feeds[0], cell); err == nil && !t.Date.IsZero() {
-				return t.Date, nil
+				return localDate(t, zone), nil
 			}
 		}
 	}
@@ -163,16 +202,25 @@ func (s *sheet) dateOf(r table.Row) (time.Time, error) {
 	if err == nil && t.Date.IsZero() {
 		err = fmt.Errorf("is %.64q; it must be a date such as 2024-01-31", cell)
 	}
-	return t.Date, err
+	return localDate(t, zone), err
+}
+
+// localDate returns the date that the calendars of a zone, which may be nil, showed at t.
+func localDate(t table.Time, zone *time.Location) time.Time {
+	if !t.HasOffset || zone == nil || t.Date.IsZero() {
+		return t.Date
+	}
+	year, month, day := t.Date.Add(t.Clock - t.Offset).In(zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
 
 // dates returns the first and the last date on which a row falls, or zeros. The sheet may be nil.
-func (s *sheet) dates() (first, last time.Time) {
+func (s *sheet) dates(zone *time.Location) (first, last time.Time) {
 	if s == nil {
 		return first, last
 	}
 	for _, r := range s.Rows {
-		date, _ := s.dateOf(r) // Reading the row reports it.
+		date, _ := s.dateOf(r, zone) // Reading the row reports it.
 		if !date.IsZero() && (first.IsZero() || date.Before(first)) {
 			first = date
 		}

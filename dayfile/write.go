@@ -14,7 +14,18 @@ import (
 // Write writes a day as JSON, one record a line. If JSON cannot hold the day,
 // as with a NaN, it writes nothing.
 func Write(w io.Writer, day *freight.Day) error {
-	return write(w, &versionedDay{Version, *day})
+	// Hours are read only in pairs, so midnight is written if the other is.
+	pairedHours := json.MarshalToFunc(func(e *jsontext.Encoder, p *freight.Place) error {
+		if (p.Opens == 0) == (p.Closes == 0) {
+			return errors.ErrUnsupported // Asks for the usual form.
+		}
+		return json.MarshalEncode(e, &struct {
+			*freight.Place
+			Opens  float64 `json:"opens"`
+			Closes float64 `json:"closes"`
+		}{p, p.Opens, p.Closes})
+	})
+	return write(w, &versionedDay{Version, *day}, json.WithMarshalers(pairedHours))
 }
 
 // WritePlan writes a plan as [Write] does a day. Equal plans give equal bytes.

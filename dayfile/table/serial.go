@@ -1,113 +1,104 @@
 package table
 
 import (
-	"cmp"
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// A workbook stores dates and times as serial numbers of days, and only a cell's
-// style tells 7:30 from 0.3125. Streamed rows carry no styles. So each date and
-// time style is given a format that prints one of these marks, and the sheet is
-// read both raw, for the values, and formatted, for the marks.
+// A mark is what a cell's style says that its number is. The zero value is for a plain number.
+type mark uint8
+
 const (
-	dateMark     = "#date"
-	clockMark    = "#clock"
-	dateTimeMark = "#both"
+	dateMark mark = iota + 1
+	clockMark
+	dateTimeMark
 )
 
-type markedCell struct {
-	row, column int
-	mark        string
-}
-
-// readWithDates returns a sheet's rows with its dates and times spelt out.
-func readWithDates(book *excelize.File, sheet string) ([]Row, error) {
+// spellDates replaces the dates and times of an open workbook by text.
+//
+// They are stored as serial numbers of days, and only a cell's style tells 7:30
+// from 0.3125. excelize streams rows either raw, without styles, or formatted,
+// with numbers rounded. Changing the parts that it holds saves streaming both.
+func spellDates(book *excelize.File) error {
 	properties, err := book.GetWorkbookProps()
-	if err != nil {
-		return nil, err
+	if err != nil || book.Styles == nil || book.Styles.CellXfs == nil {
+		return err
 	}
-	var (
-		marked  []markedCell
-		markErr error
-		marking sync.WaitGroup
-	)
-	if markStyles(book) {
-		// A first row loads the shared strings, which both readers then only read.
-		if _, err := readSheet(book, sheet, 1); err != nil {
-			return nil, err
+	marks := map[string]mark{}
+	for i := range book.Styles.CellXfs.Xf {
+		if style, err := book.GetStyle(i); err == nil && markOf(style) != 0 {
+			marks[strconv.Itoa(i)] = markOf(style)
 		}
-		marking.Go(func() { marked, markErr = findMarks(book, sheet) })
-	}
-	rows, err := readSheet(book, sheet, MaxRows+1)
-	marking.Wait()
-	if err := cmp.Or(err, markErr); err != nil {
-		return nil, err
 	}
 	from1904 := properties.Date1904 != nil && *properties.Date1904
-	for _, m := range marked {
-		at, found := slices.BinarySearchFunc(rows, m.row, func(r Row, number int) int { return r.Number - number })
-		if !found {
-			continue
-		}
-		if serial, err := strconv.ParseFloat(rows[at].Cell(m.column), 64); err == nil {
-			rows[at].Cells[m.column] = spellSerial(serial, m.mark, from1904)
+	for name, part := range book.Pkg.Range {
+		if text, _ := part.([]byte); len(marks) > 0 && bytes.Contains(text, []byte("sheetData")) {
+			book.Pkg.Store(name, spellSheet(text, marks, from1904))
 		}
 	}
-	return rows, nil
+	return nil
 }
 
-func findMarks(book *excelize.File, sheet string) (marked []markedCell, err error) {
-	seen := 0
-	err = eachRow(book, sheet, false, func(number int, cells []string) (bool, error) {
-		for i, cell := range cells {
-			if cell == dateMark || cell == clockMark || cell == dateTimeMark {
-				marked = append(marked, markedCell{number, i, cell})
+// spellSheet does so for one sheet's XML, given the marks by style number. It
+// can go from tag to tag because XML escapes every < in text and attributes.
+func spellSheet(sheet []byte, marks map[string]mark, from1904 bool) []byte {
+	out := make([]byte, 0, len(sheet)+len(sheet)/8)
+	var cell mark
+	for piece := range bytes.SplitAfterSeq(sheet, []byte("<")) {
+		tag, text, _ := bytes.Cut(piece, []byte(">"))
+		name, attributes := nextWord(tag)
+		switch string(name[bytes.IndexByte(name, ':')+1:]) {
+		case "c":
+			cell = markIn(attributes, marks)
+		case "v":
+			if cell == 0 || bytes.HasPrefix(tag, []byte("/")) {
+				break
+			}
+			if serial, err := strconv.ParseFloat(string(bytes.Trim(text, "< \t\r\n")), 64); err == nil {
+				piece = fmt.Appendf(nil, "%s>%s<", tag, spellSerial(serial, cell, from1904))
 			}
 		}
-		seen += len(cells)
-		return seen <= MaxCells, nil
-	})
-	return marked, err
+		out = append(out, piece...)
+	}
+	return out
 }
 
-// markStyles makes the date and time styles print their marks, and reports whether there are any.
-func markStyles(book *excelize.File) (found bool) {
-	if book.Styles == nil || book.Styles.CellXfs == nil {
-		return false
-	}
-	styles := book.Styles.CellXfs
-	marks := make([]string, len(styles.Xf))
-	for i := range marks {
-		if style, err := book.GetStyle(i); err == nil {
-			marks[i] = markOf(style)
+// markIn returns the mark of a cell with the given attributes, if it holds a number.
+func markIn(attributes []byte, marks map[string]mark) (found mark) {
+	for len(attributes) > 0 {
+		var key, value []byte
+		key, attributes = nextWord(attributes)
+		value, attributes = nextWord(attributes)
+		switch {
+		case string(key) == "s":
+			found = marks[string(value)]
+		case string(key) == "t" && string(value) != "n":
+			return 0
 		}
-	}
-	formats := map[string]*int{}
-	for i, mark := range marks {
-		if mark == "" {
-			continue
-		}
-		if formats[mark] == nil {
-			id, err := book.NewStyle(&excelize.Style{CustomNumFmt: new(strconv.Quote(mark))})
-			if err != nil {
-				continue
-			}
-			formats[mark] = styles.Xf[id].NumFmtID
-		}
-		styles.Xf[i].NumFmtID, found = formats[mark], true
 	}
 	return found
 }
 
-func markOf(style *excelize.Style) string {
+// nextWord cuts the first name or value from the inside of a tag.
+func nextWord(tag []byte) (word, rest []byte) {
+	apart := func(b byte) bool { return b <= ' ' || b == '=' || b == '"' || b == '\'' }
+	for len(tag) > 0 && apart(tag[0]) {
+		tag = tag[1:]
+	}
+	if end := slices.IndexFunc(tag, apart); end >= 0 {
+		return tag[:end], tag[end:]
+	}
+	return tag, nil
+}
+
+func markOf(style *excelize.Style) mark {
 	if style.CustomNumFmt != nil {
 		codes := formatCodes(*style.CustomNumFmt)
 		switch date, clock := strings.ContainsAny(codes, "yd"), strings.ContainsAny(codes, "hs"); {
@@ -118,7 +109,7 @@ func markOf(style *excelize.Style) string {
 		case clock || codes == "m" || codes == "mm":
 			return clockMark
 		}
-		return ""
+		return 0
 	}
 	// The numbers of the built-in formats are those of ECMA-376, part 1, 18.8.30.
 	switch id := style.NumFmt; {
@@ -129,7 +120,7 @@ func markOf(style *excelize.Style) string {
 	case id >= 14 && id <= 17, id >= 27 && id <= 36, id >= 50 && id <= 58:
 		return dateMark
 	}
-	return ""
+	return 0
 }
 
 // formatCodes returns a number format without its literal text, colours and locales.
@@ -156,14 +147,14 @@ func formatCodes(format string) string {
 }
 
 // spellSerial writes a serial number as a date or a time, to the nearest second.
-func spellSerial(serial float64, mark string, from1904 bool) string {
+func spellSerial(serial float64, kind mark, from1904 bool) string {
 	const day, lastSerial = 24 * 60 * 60, 2958465 // 31 December 9999
 	if !(serial >= 0 && serial <= lastSerial) {
 		return strconv.FormatFloat(serial, 'g', -1, 64)
 	}
 	seconds := int64(math.Round(serial * day))
 	// A time's format may hide a date, but no duration is longer than a year.
-	if mark == clockMark && serial <= 366 {
+	if kind == clockMark && serial <= 366 {
 		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
 	}
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
@@ -171,7 +162,7 @@ func spellSerial(serial float64, mark string, from1904 bool) string {
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
 	layout := time.DateTime
-	if mark == dateMark && seconds%day == 0 {
+	if kind == dateMark && seconds%day == 0 {
 		layout = time.DateOnly
 	}
 	return time.Unix(epoch.Unix()+seconds, 0).UTC().Format(layout)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -41,7 +42,10 @@ func (t *Table) readWorkbook(data []byte) (rows []Row, err error) {
 		if t.Sheet, err = chooseSheet(book, t.options); err != nil {
 			return err
 		}
-		rows, err = readWithDates(book, t.Sheet)
+		if err := spellDates(book); err != nil {
+			return err
+		}
+		rows, err = readSheet(book, t.Sheet, MaxRows+1)
 		return err
 	})
 	return rows, err
@@ -89,29 +93,16 @@ func chooseSheet(book *excelize.File, options Options) (string, error) {
 
 // readSheet returns up to limit rows, with numbers as they are stored and not as they are shown.
 func readSheet(book *excelize.File, sheet string, limit int) ([]Row, error) {
-	var c collector
-	err := eachRow(book, sheet, true, func(number int, cells []string) (bool, error) {
-		err := c.add(number, cells)
-		return len(c.rows) < limit, err
-	})
-	return c.rows, err
-}
-
-// eachRow streams a sheet's rows to visit for as long as it asks for more.
-func eachRow(book *excelize.File, sheet string, raw bool, visit func(number int, cells []string) (bool, error)) (err error) {
-	defer survive(&err)
 	rows, err := book.Rows(sheet)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for number, more := 1, true; more && err == nil && rows.Next(); number++ {
+	var c collector
+	for number := 1; err == nil && len(c.rows) < limit && rows.Next(); number++ {
 		var cells []string
-		if cells, err = rows.Columns(excelize.Options{RawCellValue: raw}); err == nil {
-			more, err = visit(number, cells)
+		if cells, err = rows.Columns(excelize.Options{RawCellValue: true}); err == nil {
+			err = c.add(number, cells)
 		}
 	}
-	if closing := rows.Close(); err == nil {
-		return closing
-	}
-	return err
+	return c.rows, cmp.Or(err, rows.Close())
 }

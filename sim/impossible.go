@@ -1,0 +1,32 @@
+package sim
+
+import "github.com/dray-fleet/dray/freight"
+
+// Impossible lists the orders that no truck could do even as its first of the
+// day, and then those that follow them, with the reasons.
+func Impossible(setup *freight.Setup) []freight.Unserved {
+	var impossible []freight.Unserved
+	var lost []int32
+	followers := map[int32][]int32{}
+	for number := range int32(len(setup.Jobs)) {
+		job, nearest := &setup.Jobs[number], freight.PinnedElsewhere
+		for i := 0; i < len(setup.Trucks) && nearest != freight.Allowed; i++ {
+			truck := &setup.Trucks[i]
+			nearest = min(nearest, setup.Rules.Refuses(truck.Type, job)|setup.Rules.Price(truck, job, job.Release).Refusal)
+		}
+		if nearest == freight.Allowed {
+			followers[job.Follows] = append(followers[job.Follows], number)
+			continue
+		}
+		lost = append(lost, number)
+		impossible = append(impossible, freight.Unserved{Order: setup.Day.Orders[number].ID, Reason: never[gravest(nearest)]})
+	}
+	for ; len(lost) > 0; lost = lost[1:] {
+		for _, number := range followers[lost[0]] {
+			order := &setup.Day.Orders[number]
+			lost = append(lost, number)
+			impossible = append(impossible, freight.Unserved{Order: order.ID, Reason: "it follows " + order.After + ", which cannot be done"})
+		}
+	}
+	return impossible
+}
