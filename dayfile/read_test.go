@@ -238,7 +238,12 @@ func TestTheManualsSamplesAreValid(t *testing.T) {
 	_, dayErr := Read(block(0))
 	_, planErr := ReadPlan(block(1))
 	_, mappingErr := ReadMapping(block(2))
-	if err := errors.Join(dayErr, planErr, mappingErr); err != nil {
+	history, historyErr := ReadMapping(block(3))
+	_, tablesErr := LoadTables(Tables{Mapping: history, Orders: save(t, "trips.csv",
+		"BookingID,Origin_Location,Org_lat_lon,Destination_Location,Des_lat_lon,trip_start_date,Planned_ETA\n"+
+			`B1,Here,"51.7,5.5",There,"51.5,5.5",2020-08-18 08:00:00,2020-08-19 12:00:00`,
+	), Trucks: "testdata/trucks.csv", Places: "testdata/places.csv"})
+	if err := errors.Join(dayErr, planErr, mappingErr, historyErr, tablesErr); err != nil {
 		t.Error(err)
 	}
 }

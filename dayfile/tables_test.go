@@ -162,6 +162,8 @@ func TestMappingsNameTheNearestKey(t *testing.T) {
 func FuzzLoadTables(f *testing.F) {
 	f.Add(string(must(os.ReadFile("testdata/orders.csv"))))
 	f.Add("id,origin_lat_lon,origin,destination,earliest,deadline,handling\nA,51.7 5.8,Veghel,Veghel,2024-10-27 2:30+02:00,1500,0")
+	f.Add("id,origin,destination,deadline,handling,cutoff,after,skills,forbidden,origin_opens,origin_closes\n" +
+		"A,Veghel,Veghel,23:00,0,1:00,,a/b,T1,6:00,24:00\nB,Veghel,Veghel,600,0,,A,,,,")
 	tables := tablesOf(f, "")
 	tables.SkipInvalid, tables.Mapping.TimeZone = true, "Europe/Amsterdam"
 	f.Fuzz(func(t *testing.T, text string) {
