@@ -163,6 +163,9 @@ func (f *dayFlags) readTables(into *dayfile.Import) (err error) {
 	if read != nil {
 		*into = *read
 	}
+	if _, faulty := errors.AsType[dayfile.RowFaults](err); faulty && f.tables.Trucks == "" {
+		into.Notes = append(into.Notes, "the day has no trucks; give --trucks")
+	}
 	if err == nil && f.timeZone != "" && read.Midnight.IsZero() {
 		return errors.New("--time-zone needs a date, and the tables have none; give --date")
 	}

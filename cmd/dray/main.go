@@ -76,6 +76,7 @@ func (a *app) root() *cobra.Command {
 		Long: "Each truck is an actor that holds a trained Q-policy and bids on the orders that a board posts.\n\n" +
 			"The exit status is 0 when done, 2 for bad usage or input, and 1 for anything else.",
 		Example: `  dray run
+  dray init monday
   dray generate --scenario 2 --seed 7 > day.json
   dray run day.json --json > plan.json
   dray train --scenario 2 --out mine.safetensors`,

@@ -82,11 +82,13 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [DAY]",
 		Short: "Play a day: trucks bid for its orders",
-		Long: "Plays the day in a JSON file (- for standard input) or, without one, a built-in day of 37 trucks\n" +
-			"and 255 orders. Prints its KPIs beside those of earliest-deadline.",
+		Long: "Plays the day in a JSON file (- for standard input), in spreadsheets or, with neither, a built-in day\n" +
+			"of 37 trucks and 255 orders. Prints its KPIs beside those of earliest-deadline.",
 		Example: `  dray run
   dray run day.json --json > plan.json
   dray run day.json --plan plan.xlsx --plan plan.csv --report day.html
+  dray run --orders orders.csv --trucks trucks.csv --places places.csv --skip-invalid
+  dray run day.json --disrupt noise=0.2,breakdowns=0.05 --seed 3
   dray run day.json --policy closest --engine direct
   dray run day.json --policy mine.safetensors --policy port=earliest-deadline
   dray run --events events.jsonl`,
