@@ -28,26 +28,18 @@ func (s *State) Hire(km float64) float64 {
 	return s.Price + s.PricePerKm*km
 }
 
-// UnservedCost returns the cost of one unserved order: the least power of ten
-// above that of a plan in which every order starts a whole day after the day's
-// last deadline, release or shift start, and every charter drives all that time.
-// No plan short of that gains by dropping an order.
+// UnservedCost returns the cost of one unserved order: the least power of ten above
+// the most that lateness and charters can cost on this day. So of two plans, the one
+// with fewer unserved is the cheaper, unless it leaves the whole fleet idle for
+// over a day for no reason. It looks at every order and road: call it once.
 func (s *Setup) UnservedCost() float64 {
-	last := 0.0
-	for i := range s.Trucks {
-		last = max(last, s.Trucks[i].Free)
-	}
-	for i := range s.Jobs {
-		last = max(last, s.Jobs[i].Due, s.Jobs[i].Release)
-	}
-	last += minutesPerDay
-	const fastest = 2 // km a minute
+	end, km := s.horizon()
 	worst := 1.0
 	for i := range s.Trucks {
-		worst += s.Trucks[i].Hire(fastest * (last - s.Trucks[i].Free))
+		worst += s.Trucks[i].Hire(km)
 	}
 	for i := range s.Jobs {
-		worst += s.Rules.LatenessCost(&s.Jobs[i], last-s.Jobs[i].Deadline)
+		worst += s.Rules.LatenessCost(&s.Jobs[i], end)
 	}
 	return math.Pow10(int(math.Log10(worst)) + 1)
 }

@@ -30,7 +30,9 @@ func (a *audit) kpis() error {
 	}
 	got, unserved := &a.plan.KPIs, float64(len(a.plan.Unserved))
 	if unserved > 0 {
-		want.Cost.Unserved = unserved * math.Pow(10, math.Round(math.Log10(max(got.Cost.Unserved/unserved, 1))))
+		// The penalty is a power of ten, and more than all that dropping an order could save.
+		least := math.Floor(math.Log10(1+want.Cost.Lateness+want.Cost.Charters)) + 1
+		want.Cost.Unserved = unserved * math.Pow(10, max(least, math.Round(math.Log10(got.Cost.Unserved/unserved))))
 	}
 	for _, figure := range []struct {
 		rule      Rule

@@ -1,34 +1,35 @@
 package audit_test
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/policy"
 )
 
-// Striking an order from a plan saves at most its lateness and the charters.
-// Planning anew without it saves at most all other costs, and the penalty covers
-// that too while orders start within a day of the last deadline.
-func TestDroppingAnOrderNeverPays(t *testing.T) {
-	forDays(t, 2, func(c trial) error {
-		setup, p := must(freight.Compile(c.day)), c.run(c.day)
-		cost, penalty, ids := p.KPIs.Cost, setup.UnservedCost(), c.day.IDs()
-		last := slices.MaxFunc(c.day.Orders, func(a, b freight.Order) int { return cmp.Compare(a.Deadline, b.Deadline) })
-		saved := 0.0
-		for _, a := range p.Assignments {
-			saved = max(saved, setup.Rules.LatenessCost(&setup.Jobs[ids.Orders[a.Order]], a.Lateness))
+// Planning anew without an order saves at most all other costs.
+func droppingNeverPays(c trial) error {
+	cost, penalty := c.run(c.day).KPIs.Cost, must(freight.Compile(c.day)).UnservedCost()
+	if penalty <= cost.Lateness+cost.Charters {
+		return fmt.Errorf("an unserved order costs %v, in a plan that costs %+v", penalty, cost)
+	}
+	return nil
+}
+
+func TestDroppingAnOrderNeverPays(t *testing.T) { forDays(t, 2, droppingNeverPays) }
+
+// Opening hours stretch the plans for these days over several more.
+func TestDroppingAnOrderDoesNotPayInALongPlan(t *testing.T) {
+	for _, seed := range []uint64{5486, 7546, 8764, 9270} {
+		for _, name := range policy.Names() {
+			c := trial{T: t, day: randomDay(t, seed), options: optionsFor(t, name, seed)}
+			if err := c.keeps(droppingNeverPays); err != nil {
+				t.Errorf("seed %d, policy %s: %v", seed, name, err)
+			}
 		}
-		if !slices.ContainsFunc(p.Assignments, func(a freight.Assignment) bool { return a.Start > last.Deadline+1440 }) {
-			saved = cost.Lateness
-		}
-		if penalty <= saved+cost.Charters || cost.Unserved != p.KPIs.Unserved*penalty {
-			return fmt.Errorf("an unserved order costs %v, in a plan that costs %+v", penalty, cost)
-		}
-		return nil
-	})
+	}
 }
 
 // unlimited returns a copy of a day on which a truck that can ever do an order always can, at no price.
