@@ -76,7 +76,7 @@ func (v *driver) add(s freight.Segment) {
 func activityNames() map[freight.Activity]string {
 	return map[freight.Activity]string{
 		freight.DrivingEmpty: "drive empty", freight.ChangingChassis: "collect or leave a chassis", freight.Waiting: "wait",
-		freight.Held: "held at the terminal", freight.Loading: "load", freight.DrivingLoaded: "drive loaded", freight.Unloading: "handle the container",
+		freight.Held: "held up", freight.Loading: "load", freight.DrivingLoaded: "drive loaded", freight.Unloading: "handle the container",
 		freight.DrivingBack: "bring the container back", freight.Resting: "break", idle: "stand by",
 	}
 }
