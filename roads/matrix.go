@@ -78,9 +78,12 @@ func (m Matrix) Roads(sites []freight.Site) (*freight.Roads, error) {
 	return roads, nil
 }
 
+// nameKey makes spacing irrelevant to a name, since a spreadsheet does not show it.
+func nameKey(name string) string { return strings.Join(strings.Fields(name), " ") }
+
 // namedPlaces numbers the sites by name, which must tell them apart.
 func namedPlaces(sites []freight.Site) (*index[string], error) {
-	places, err := newIndex(sites, func(s freight.Site) string { return strings.TrimSpace(s.Name) })
+	places, err := newIndex(sites, func(s freight.Site) string { return nameKey(s.Name) })
 	if err != nil {
 		return nil, err
 	}

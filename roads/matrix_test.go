@@ -201,3 +201,11 @@ func FuzzMatrix(f *testing.F) {
 		}
 	})
 }
+
+func TestSpacingInNamesDoesNotMatter(t *testing.T) {
+	sites := []freight.Site{{Name: "Den  Bosch", Lat: 51.69, Lon: 5.3}, towns[2]}
+	got, err := Matrix{Times: Figures{File: write(t, "times.csv", "from,to,min,km\nDen Bosch,Oss,25,20\nOss,Den\u00a0Bosch,26,21\n")}}.Roads(sites)
+	if want := []freight.Leg{{}, {Minutes: 25, Km: 20}, {Minutes: 26, Km: 21}, {}}; err != nil || !slices.Equal(got.Legs, want) {
+		t.Error(got, err)
+	}
+}
