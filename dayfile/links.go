@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dray-fleet/dray/dayfile/internal/input"
 	"github.com/dray-fleet/dray/freight"
 )
 
@@ -79,4 +80,36 @@ func (im *importer) relink(day *freight.Day) (faults freight.Faults) {
 		orphans = append(orphans, followers[o.ID]...)
 	}
 	return faults
+}
+
+// unheldSkills returns a note for each skill that orders need and no truck has. Skills
+// are free text, so that is the only sign of a misspelt one.
+func unheldSkills(day *freight.Day) (notes []string) {
+	var held []string
+	seen := map[string]bool{}
+	first := func(skill string) bool {
+		known := seen[word(skill)]
+		seen[word(skill)] = true
+		return !known
+	}
+	for i := range day.Trucks {
+		for _, skill := range day.Trucks[i].Skills {
+			if first(skill) {
+				held = append(held, skill)
+			}
+		}
+	}
+	for i := range day.Orders {
+		for _, skill := range day.Orders[i].Skills {
+			if !first(skill) {
+				continue
+			}
+			note := fmt.Sprintf("no truck has the skill %.64q, which order %.64q needs", skill, day.Orders[i].ID)
+			if nearest, misspelt := input.Nearest(skill, held); misspelt {
+				note += fmt.Sprintf(" (the nearest is %.64q)", nearest)
+			}
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }

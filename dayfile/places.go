@@ -62,6 +62,8 @@ func (r *row) readPlace(p *freight.Place) {
 	var known *entry
 	if p.Name != "" && len(r.entries) > 0 {
 		if known = r.entries[placeKey(p.Name)]; known != nil && !known.faulty {
+			// One spelling serves the whole day, since a road matrix goes by it.
+			p.Name = known.Name
 			complete(p, known.Place)
 		}
 	}
@@ -108,6 +110,25 @@ func (r *row) unknown(p *freight.Place, known *entry, parts string) error {
 		r.Unknown = append(r.Unknown, *p)
 	}
 	return fmt.Errorf("%.64q has no %s; add it to the places table", p.Name, parts)
+}
+
+// describedIn returns the entry, in another table, of the place that a fault is about, or nil.
+func (im *importer) describedIn(day *freight.Day, f freight.Fault) *entry {
+	var name string
+	switch key, _, _ := strings.Cut(f.Field, "."); {
+	case f.Record == terminalsLayout.record:
+		name = f.ID
+	case key == "home":
+		name = day.Trucks[f.Index].Home.Name
+	case key == "origin":
+		name = day.Orders[f.Index].Origin.Name
+	case key == "destination":
+		name = day.Orders[f.Index].Destination.Name
+	}
+	if e := im.entries[placeKey(name)]; e != nil && e.sheet.record != f.Record {
+		return e
+	}
+	return nil
 }
 
 // path returns the day file's name for a part of the place being read.

@@ -1,12 +1,11 @@
 package dayfile
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,25 +49,24 @@ func PlanRows(plan *freight.Plan) []PlanRow {
 	return rows
 }
 
-// LoadPlanRows reads a plan from a file, as [ReadPlanRows] does. Errors name the file.
+// LoadPlanRows reads a plan from a file: as [ReadPlan] does if its name ends in .json,
+// and else as [ReadPlanRows] does. Errors name the file.
 func LoadPlanRows(path string, date Date) ([]PlanRow, error) {
-	return input.Load(path, func(r io.Reader) ([]PlanRow, error) { return ReadPlanRows(r, date) })
+	if !strings.EqualFold(filepath.Ext(path), ".json") {
+		return input.Load(path, func(r io.Reader) ([]PlanRow, error) { return ReadPlanRows(r, date) })
+	}
+	plan, err := input.Load(path, ReadPlan)
+	if err != nil {
+		return nil, err
+	}
+	return PlanRows(plan), nil
 }
 
-// ReadPlanRows reads a plan for a day of the given date, as JSON, CSV or XLSX.
+// ReadPlanRows reads a plan for a day of the given date, as CSV or XLSX.
 // It checks the form, not whether the orders and trucks exist.
 func ReadPlanRows(r io.Reader, date Date) ([]PlanRow, error) {
-	text := bufio.NewReader(r)
-	head, _ := text.Peek(256) // Reading on reports any error.
-	if bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("{")) {
-		plan, err := ReadPlan(text)
-		if err != nil {
-			return nil, err
-		}
-		return PlanRows(plan), nil
-	}
 	names := []string{OrderColumn, TruckColumn, DepartColumn, ExactDepartColumn}
-	t, err := table.Read(text, table.Options{Expect: names, Subject: PlanSheet})
+	t, err := table.Read(r, table.Options{Expect: names, Subject: PlanSheet})
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/freight"
 )
 
 // clocksGoBack is the date on which 02:00 to 03:00 comes twice.
@@ -64,4 +65,16 @@ func TestAPlansDeparturesAreReadOrRefused(t *testing.T) {
 			t.Errorf("%s: got %+v at %v, want %v", c.cells, r, *r.Depart, c.want)
 		}
 	}
+}
+
+func FuzzReadPlanRows(f *testing.F) {
+	f.Add("order,truck,depart,depart_minute\nA,T1,7:30,449.75\nB,T1,2024-10-27 02:30+01:00,\nC,T2,0:00,0\nD,,,")
+	f.Fuzz(func(t *testing.T, text string) {
+		rows, _ := dayfile.ReadPlanRows(strings.NewReader(text), clocksGoBack(t))
+		for _, r := range rows {
+			if r.Order == "" || r.Depart != nil && !(*r.Depart >= -0.5 && *r.Depart <= freight.MaxMinutes+0.5) {
+				t.Errorf("%+v was let through", r)
+			}
+		}
+	})
 }

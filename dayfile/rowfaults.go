@@ -86,6 +86,9 @@ func (im *importer) check(day *freight.Day, skip bool) RowFaults {
 					f.Problem = fmt.Sprintf("names truck %.64q, whose row has a fault", id)
 				}
 			}
+			if e := im.describedIn(day, f); e != nil && !strings.HasSuffix(f.Problem, e.String()) {
+				f.Problem += fmt.Sprintf(" (%.64q is in %v)", e.Name, e)
+			}
 			if skip {
 				im.absent[reference{s.layout, f.ID}] = skipped
 			}

@@ -111,8 +111,9 @@ func (s *sheet) bind(mapping *TableMapping) (problems []error) {
 		peers = append(peers, b.figureColumns()...)
 		for _, f := range b.required(s.layout) {
 			if !f.present() {
+				name := strings.TrimSuffix(f.field, "_name")
 				problems = append(problems, fmt.Errorf("the header has no column %q%s; name it with --map %s.%s=COLUMN",
-					f.field, s.suggest(f.field), s.name, f.field))
+					name, s.suggest(name), s.name, name))
 			}
 		}
 	}
@@ -156,6 +157,10 @@ func (b *binding) required(l *layout) []*feed {
 	}
 	named, pair := b.feeds[namePart].present(), b.feeds[latLonPart].present()
 	var feeds []*feed
+	// A table with no trace of the place may as well give it by name.
+	if !slices.ContainsFunc(b.feeds, (*feed).present) {
+		return b.feeds[namePart : namePart+1]
+	}
 	// With names but no coordinates, the places table may supply everything.
 	if !pair && (!named || b.feeds[latPart].present() || b.feeds[lonPart].present()) {
 		feeds = append(feeds, b.feeds[latPart], b.feeds[lonPart])

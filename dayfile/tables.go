@@ -104,7 +104,7 @@ func LoadTables(tables Tables) (*Import, error) {
 			return nil, err
 		}
 	}
-	im.Day, im.Skipped = day, faults
+	im.Day, im.Skipped, im.Notes = day, faults, append(im.Notes, unheldSkills(day)...)
 	return &im.Import, nil
 }
 

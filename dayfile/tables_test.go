@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/dray-fleet/dray/freight"
 )
 
 func save(t testing.TB, name, text string) string {
@@ -98,6 +100,38 @@ func TestHalfAPositionIsNotAnUnknownPlace(t *testing.T) {
 	wantLines(t, err, "origin_lat is missing")
 }
 
+func TestAFaultOfANamedPlaceSaysWhereToMendIt(t *testing.T) {
+	for cells, want := range map[string]string{
+		"5.5,51.7,region,craning": "swapped",
+		",5.5,region,craning":     "origin_lat is missing",
+		"51.7,5.5,region,crane":   `origin_service is "crane"`,
+	} {
+		tables := tablesOf(t, "id,origin,deadline\nA,Oss,600", "destination:=Veghel", fixedTrip[2])
+		tables.Places = save(t, "places.csv", "name,lat,lon,zone,service\nVeghel,51.6,5.5,region,craning\nOss,"+cells)
+		_, err := LoadTables(tables)
+		wantLines(t, err, want)
+		wantLines(t, err, fmt.Sprintf(`("Oss" is in %s, row 3)`, tables.Places))
+	}
+}
+
+func TestANamedPlaceIsSpeltAsInItsTable(t *testing.T) {
+	wantDay(t, tablesOf(t, "id,origin,deadline\nA,VEGHEL,600", fixedTrip[1:]...), "Veghel", func(d *freight.Day) any { return d.Orders[0].Origin.Name })
+}
+
+func TestAPlaceWithoutAnyColumnIsOneFault(t *testing.T) {
+	_, err := LoadTables(tablesOf(t, "id,orign,deadline\nA,Veghel,600", fixedTrip[1:]...))
+	wantLines(t, err, `no column "origin" (the nearest is "orign"); name it with --map orders.origin=COLUMN`)
+}
+
+func TestSkillsThatNoTruckHasArePointedOut(t *testing.T) {
+	tables := tablesOf(t, "id,deadline,skills\nA,600,REEFER\nB,600,refer\nC,600,Refer", fixedTrip...)
+	tables.Trucks = save(t, "trucks.csv", "id,type,home,start,skills\nT1,port,Veghel,0,reefer")
+	want := `no truck has the skill "refer", which order "B" needs (the nearest is "reefer")`
+	if notes := must(LoadTables(tables)).Notes; len(notes) != 1 || notes[0] != want {
+		t.Error(notes)
+	}
+}
+
 func TestSkippingEveryTruckIsAnError(t *testing.T) {
 	tables := tablesOf(t, "id,deadline\n", fixedTrip...)
 	tables.Trucks, tables.SkipInvalid = save(t, "trucks.csv", "id,type,home,start\nT1,barge,Veghel,0"), true
@@ -157,6 +191,22 @@ func TestMappingsNameTheNearestKey(t *testing.T) {
 		t.Error(m)
 	}
 	wantLines(t, m.Set("trucks.strat=Begin"), `the nearest is "trucks.start"`)
+}
+
+func FuzzReadMapping(f *testing.F) {
+	f.Add("date = 2024-03-14\ntime_zone = 'UTC'\ndecimal = 'comma'\n[orders]\nsheet = 'A'\ncolumns = {id = 'id'}\n[orders.constants]\npriority = 2")
+	tables := Tables{Orders: "testdata/orders.csv", Trucks: "testdata/trucks.csv", Places: "testdata/places.csv"}
+	f.Fuzz(func(t *testing.T, text string) {
+		var err error
+		if tables.Mapping, err = ReadMapping(strings.NewReader(text)); err != nil {
+			return
+		}
+		if read, err := LoadTables(tables); err == nil {
+			if err := read.Day.Validate(); err != nil {
+				t.Error(err)
+			}
+		}
+	})
 }
 
 func FuzzLoadTables(f *testing.F) {
