@@ -29,7 +29,9 @@ type tab struct {
 	name   string
 	widths []float64
 	header []string
-	rows   iter.Seq[[]any]
+	// align has an r for each column of figures, whose title stands over their right edge, and an l for the others.
+	align string
+	rows  iter.Seq[[]any]
 }
 
 // A book streams sheets into a workbook, and keeps the first error.
@@ -39,7 +41,7 @@ type book struct {
 	// timeWidth is that of a column of moments.
 	timeWidth float64
 	names     sheetNames
-	styles    struct{ text, bold, title, header, moment, fraction, duration int }
+	styles    struct{ text, bold, title, leftHeader, rightHeader, moment, fraction, duration int }
 	err       error
 }
 
@@ -55,11 +57,14 @@ func newBook(date dayfile.Date) *book {
 		momentFormat, b.timeWidth = "yyyy-mm-dd hh:mm", 17
 	}
 	const asText = 49 // the built-in format that keeps 007 when the cell is edited
-	strong := &excelize.Font{Bold: true}
-	b.styles.text = style(excelize.Style{NumFmt: asText})
-	b.styles.bold = style(excelize.Style{Font: strong})
-	b.styles.title = style(excelize.Style{Font: strong, Alignment: &excelize.Alignment{Horizontal: "right"}})
-	b.styles.header = style(excelize.Style{Font: strong, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E4E9EF"}}})
+	strong, shaded := &excelize.Font{Bold: true, Family: "Calibri", Size: 11}, excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E4E9EF"}}
+	// The indent keeps text apart from a figure in the column before.
+	left, right := &excelize.Alignment{Horizontal: "left", Indent: 1}, &excelize.Alignment{Horizontal: "right"}
+	b.styles.text = style(excelize.Style{NumFmt: asText, Alignment: left})
+	b.styles.bold = style(excelize.Style{Font: strong, Alignment: left})
+	b.styles.title = style(excelize.Style{Font: strong, Alignment: right})
+	b.styles.leftHeader = style(excelize.Style{Font: strong, Alignment: left, Fill: shaded})
+	b.styles.rightHeader = style(excelize.Style{Font: strong, Alignment: right, Fill: shaded})
 	b.styles.moment = style(excelize.Style{CustomNumFmt: &momentFormat})
 	b.styles.fraction = style(excelize.Style{CustomNumFmt: new("0.0%")})
 	b.styles.duration = style(excelize.Style{CustomNumFmt: new("[h]:mm")})
@@ -98,7 +103,11 @@ func (b *book) stream(name string, t *tab) error {
 	if t.header != nil {
 		cells := make([]any, len(t.header))
 		for i, title := range t.header {
-			cells[i] = excelize.Cell{StyleID: b.styles.header, Value: title}
+			style := b.styles.leftHeader
+			if t.align[i] == 'r' {
+				style = b.styles.rightHeader
+			}
+			cells[i] = excelize.Cell{StyleID: style, Value: title}
 		}
 		frozen := &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}
 		next, err = 2, errors.Join(err, sheet.SetPanes(frozen), sheet.SetRow("A1", cells))

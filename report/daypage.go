@@ -84,6 +84,10 @@ func (d *Day) headlines() []headline {
 	kpis := slices.Concat(freight.AllKPIs, freight.CostKPIs)
 	for _, key := range []string{"on_time", "lateness", "worst_lateness", "unserved", "distance_km", "cost"} {
 		kpi := kpis[slices.IndexFunc(kpis, func(k freight.KPI) bool { return k.Key == key })]
+		if key == "cost" && d.Plan.KPIs.Unserved+d.Baseline.KPIs.Unserved > 0 {
+			// The penalty would only repeat the count beside it, in a dozen digits.
+			kpi.Title, kpi.In = "Cost of work done", func(k *freight.KPIs) *float64 { return new(k.Cost.Lateness + k.Cost.Charters) }
+		}
 		lines = append(lines, headline{kpi.Title, d.figure(*kpi.In(&d.Plan.KPIs), kpi.Unit), d.figure(*kpi.In(&d.Baseline.KPIs), kpi.Unit)})
 	}
 	return lines

@@ -151,6 +151,7 @@ func TestTheDaysPageInABrowser(t *testing.T) {
 		v.sliderMovesTheTrucks()
 		v.expect(`$(".drivers tbody tr:nth-child(10) th").textContent`, hostileName)
 		v.expect(`[window.hacked, document.images.length]`, ",0")
+		v.expect(`$(".headlines div:last-child dt").textContent`, "Cost of work done")
 		v.expect(`$(".undone tbody").rows.length`, fmt.Sprint(len(day.Plan.Unserved)))
 
 		v.eval(`$(".rows").focus()`)

@@ -26,8 +26,8 @@ func (d *Day) WriteWorkbook(w io.Writer) error {
 	header, rows := d.planTable()
 	b.add(d.overview())
 	b.add(tab{
-		name: dayfile.PlanSheet, header: header, rows: slices.Values(rows),
-		widths: []float64{14, 12, 7, 11, 26, 26, b.timeWidth, b.timeWidth, b.timeWidth, b.timeWidth, b.timeWidth, 13, 10, 48, 16, 20},
+		name: dayfile.PlanSheet, header: header, rows: slices.Values(rows), align: "llrlllrrrrrlrlrl",
+		widths: []float64{14, 14, 7, 12, 26, 26, b.timeWidth, b.timeWidth, b.timeWidth, b.timeWidth, b.timeWidth, 14, 10, 48, 18, 20},
 	})
 	b.add(hoursTab(drivers, b.timeWidth))
 	d.addDrivers(b, slices.DeleteFunc(drivers, func(v driver) bool { return len(v.steps) == 0 }))
@@ -72,7 +72,7 @@ func (d *Day) overview() tab {
 			rows = append(rows, []any{subject(r.Order, r.Truck), r.Text})
 		}
 	}
-	return tab{name: "Overview", rows: slices.Values(rows), widths: []float64{30, 22, 22}}
+	return tab{name: "Overview", rows: slices.Values(rows), widths: []float64{30, 26, 26}}
 }
 
 func hoursTab(drivers []driver, timeWidth float64) tab {
@@ -86,6 +86,7 @@ func hoursTab(drivers []driver, timeWidth float64) tab {
 	return tab{
 		name: "Hours", rows: slices.Values(rows), widths: []float64{14, 18, 9, 9, timeWidth, timeWidth, 10, 10, 18, 10, 10},
 		header: []string{"truck", "type", "orders", "late", "start", "end", "worked", "driving", "breaks and waits", "km", "empty km"},
+		align:  "llrrrrrrrrr",
 	}
 }
 
@@ -117,7 +118,8 @@ func (d *Day) addDrivers(b *book, drivers []driver) {
 		b.add(tab{
 			name:   name,
 			header: []string{"driver", "from", "until", "minutes", "step", "order", "at", "to", "km", "note"},
-			widths: []float64{12, b.timeWidth, b.timeWidth, 9, 25, 14, 28, 28, 8, 44},
+			align:  "lrrrllllrl",
+			widths: []float64{12, b.timeWidth, b.timeWidth, 9, 27, 14, 28, 28, 8, 44},
 			rows: func(yield func([]any) bool) {
 				for v := range drivers {
 					for i := range drivers[v].steps {

@@ -20,7 +20,7 @@ func XLSX() (set Set, err error) {
 	}
 	book := excelize.NewFile()
 	defer func() { err = errors.Join(err, book.Close()) }()
-	bold, boldErr := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	bold, boldErr := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true, Family: "Calibri", Size: 11}})
 	clock, clockErr := book.NewStyle(&excelize.Style{CustomNumFmt: new("[h]:mm")})
 	if err := errors.Join(boldErr, clockErr, book.SetSheetName(book.GetSheetName(0), tables[0])); err != nil {
 		return set, err

@@ -74,16 +74,16 @@ dray.map = (root, data, pick) => {
     pen.fillText(text, x, y);
   }
 
-  // labeller returns a function that writes a name beside a point, unless another is in the way.
+  // labeller returns a function that finds room for a name beside a point: a list of one, or of none if another is in the way.
   function labeller(pen) {
     const taken = [];
-    return (name, { x, y }, colour) => {
-      if (!name || taken.length > 60 || x < 0 || x > width || y < 0 || y > height) return;
+    return (name, { x, y }) => {
+      if (!name || taken.length > 60 || x < 0 || x > width || y < 0 || y > height) return [];
       const text = name.length > 24 ? name.slice(0, 23) + "…" : name, size = pen.measureText(text).width;
       const left = x + 10 + size > width ? x - 10 - size : x + 10;
-      if (taken.some((t) => Math.abs(t.y - y) < 15 && left < t.right + 6 && t.left < left + size + 6)) return;
-      taken.push({ y, left, right: left + size });
-      label(pen, text, left, y, colour);
+      if (taken.some((t) => Math.abs(t.y - y) < 15 && left < t.right + 6 && t.left < left + size + 6)) return [];
+      taken.push({ text, y, left, right: left + size });
+      return taken.slice(-1);
     };
   }
 
@@ -121,19 +121,23 @@ dray.map = (root, data, pick) => {
       const at = fleet.at(truck, state.time);
       return { ...at, ...onScreen(at), truck };
     });
+    // The chosen truck and the terminals get first pick of the room for names, and are written over the trucks. Addresses go under them.
+    const place = labeller(pen), terminals = fleet.places.filter((p) => p.terminal), plain = pen.font, bold = "bold " + plain;
+    const chief = terminals.map((p) => ({ ...onScreen(p), name: p.name }));
+    if (chosen) chief.unshift({ x: marks[state.truck].x, y: marks[state.truck].y - 12, name: chosen.id });
+    pen.font = bold;
+    const over = chief.flatMap((p) => place(p.name, p));
+    pen.font = plain;
+    if (fleet.places.length < 60 * zoom * zoom) {
+      fleet.places.flatMap((p) => place(p.name, onScreen(p))).forEach((n) => label(pen, n.text, n.left, n.y, "#59626d"));
+    }
     pen.globalAlpha = chosen ? 0.3 : 1;
     marks.forEach((mark) => drawTruck(pen, mark, size));
     pen.globalAlpha = 1;
-    const name = labeller(pen), terminals = fleet.places.filter((p) => p.terminal);
     terminals.map(onScreen).forEach(({ x, y }) => dray.terminal(pen, x, y));
-    pen.font = "bold " + pen.font;
-    if (chosen) {
-      drawTruck(pen, marks[state.truck], 10);
-      name(chosen.id, { ...marks[state.truck], y: marks[state.truck].y - 12 }, "#1b1f24");
-    }
-    terminals.forEach((p) => name(p.name, onScreen(p), "#1b1f24"));
-    pen.font = pen.font.replace("bold ", "");
-    if (fleet.places.length < 60 * zoom * zoom) fleet.places.forEach((p) => name(p.name, onScreen(p), "#59626d"));
+    if (chosen) drawTruck(pen, marks[state.truck], 10);
+    pen.font = bold;
+    over.forEach((n) => label(pen, n.text, n.left, n.y, "#1b1f24"));
   }
 
   function nearest(points, x, y) {
