@@ -70,7 +70,7 @@ func (p *Parser) date(cell, text string) (time.Time, error) {
 	}
 	if !other.IsZero() {
 		const layout = "2 January 2006"
-		return time.Time{}, refuse(cell, ", which could be %s or %s; give --date-order dmy, mdy or ymd", first.Format(layout), other.Format(layout))
+		return time.Time{}, AmbiguousError{refuse(cell, ", which could be %s or %s; give --date-order dmy, mdy or ymd", first.Format(layout), other.Format(layout))}
 	}
 	p.lastText, p.lastDate = text, first
 	return first, nil

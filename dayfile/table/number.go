@@ -42,8 +42,8 @@ func (p *Parser) Number(cell string) (float64, error) {
 	case p.decimal() == commaSeparated && !strings.Contains(cell, ","):
 		return point, nil
 	}
-	return 0, refuse(cell, ", which could be %v or %v; drop the thousands separator, or set decimal to point or comma",
-		min(point, comma), max(point, comma))
+	return 0, AmbiguousError{refuse(cell, ", which could be %v or %v; drop the thousands separator, or set decimal to point or comma",
+		min(point, comma), max(point, comma))}
 }
 
 // commaSeparated is the weakest finding: those who write decimal commas do not

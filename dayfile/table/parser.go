@@ -48,6 +48,9 @@ func (t *Table) cells(columns []int) func(yield func(string) bool) {
 	}
 }
 
+// An AmbiguousError refuses a cell that has two readings, as opposed to none.
+type AmbiguousError struct{ error }
+
 func refuse(cell, format string, args ...any) error {
 	return fmt.Errorf("is %.64q%s", cell, fmt.Sprintf(format, args...))
 }

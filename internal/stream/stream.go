@@ -21,6 +21,7 @@ const (
 	Slots
 	Disruption
 	History
+	WhatIf
 )
 
 // Seed returns the seed of the stream for a purpose and, within it, a path of
