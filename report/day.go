@@ -49,10 +49,13 @@ func (d *Day) kpis() []freight.KPI {
 }
 
 func (d *Day) figure(value float64, unit freight.Unit) string {
-	switch unit {
-	case freight.TimeOfDay:
+	switch {
+	case unit == freight.TimeOfDay:
 		return d.Date.Clock(value)
-	case freight.Count, freight.Money:
+	case unit == freight.Money && value >= 1e12:
+		// Only penalties for unserved orders come to this, and their digits say nothing.
+		return fmt.Sprintf("%.2e", value)
+	case unit == freight.Count, unit == freight.Money:
 		return number(value)
 	}
 	return Figure(value, unit)

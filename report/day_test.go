@@ -87,6 +87,14 @@ func TestExportsReadBack(t *testing.T) {
 	}
 }
 
+func TestAHugePenaltyIsShownInShort(t *testing.T) {
+	day := played(sure(sim.Scenario{Number: 1}.Generate(1)))
+	day.Plan.KPIs.Unserved, day.Plan.KPIs.Cost = 19_998, freight.Cost{Total: 19_998e18, Unserved: 19_998e18}
+	if text := written(t, day.WriteText).String(); !strings.Contains(text, " 2.00e+22 ") || !strings.Contains(text, " 19,998 ") {
+		t.Error(text)
+	}
+}
+
 func TestEachDriverHasASheetWithAnUnbrokenDay(t *testing.T) {
 	day := awkwardDay()
 	book := sure(excelize.OpenReader(written(t, day.WriteWorkbook)))
