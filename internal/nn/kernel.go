@@ -38,6 +38,9 @@ type kernelSet struct {
 	tile func(c, a, b, start *float32, cRow, aRow, aCol, bRow, startRow, depth, rows, cols, count int, relu bool)
 	// dots does the same for a single column, with b and the rows of a contiguous.
 	dots func(c, a, b, start *float32, cRow, aRow, startRow, depth, rows int, relu bool)
+	// addSeries adds each series' multiples of rows of b to its row of c, and
+	// prefetches a row's length from where the series points in ahead.
+	addSeries func(c, b, ahead *float32, list []series, terms []term, cRow, bRow, cols int)
 	// transpose turns a run of blocks, each transposeRows by transposeCols.
 	transpose func(dst, src *float32, dstRow, srcRow, blocks int)
 

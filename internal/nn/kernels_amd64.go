@@ -6,6 +6,14 @@ package nn
 func tileAVX2(c *float32, a *float32, b *float32, start *float32, cRow int, aRow int, aCol int, bRow int, startRow int, depth int, rows int, cols int, count int, relu bool)
 
 //go:noescape
+func addSeriesAVX2(c *float32, b *float32, ahead *float32, list []struct {
+	row   int32
+	from  int32
+	to    int32
+	ahead int32
+}, terms []uint64, cRow int, bRow int, cols int)
+
+//go:noescape
 func dotsAVX2(c *float32, a *float32, b *float32, start *float32, cRow int, aRow int, startRow int, depth int, rows int, relu bool)
 
 //go:noescape
@@ -46,6 +54,14 @@ func layerNormGradAVX2(dIn []float32, dGain []float32, dOut []float32, unit []fl
 
 //go:noescape
 func tileAVX512(c *float32, a *float32, b *float32, start *float32, cRow int, aRow int, aCol int, bRow int, startRow int, depth int, rows int, cols int, count int, relu bool)
+
+//go:noescape
+func addSeriesAVX512(c *float32, b *float32, ahead *float32, list []struct {
+	row   int32
+	from  int32
+	to    int32
+	ahead int32
+}, terms []uint64, cRow int, bRow int, cols int)
 
 //go:noescape
 func dotsAVX512(c *float32, a *float32, b *float32, start *float32, cRow int, aRow int, startRow int, depth int, rows int, relu bool)

@@ -1,7 +1,5 @@
 package nn
 
-import "gonum.org/v1/gonum/blas/gonum"
-
 // MulOptions says what else a matrix product does. With the zero value it
 // overwrites c with a·b.
 type MulOptions struct {
@@ -160,18 +158,6 @@ func tileRow(c, start []float32, a *float32, aCol int, b []float32, bRow, depth 
 		}
 		active.tile(&c[j], a, &b[j], from, 0, 0, aCol, bRow, 0, depth, 1, cols, count, relu)
 		j += cols * count
-	}
-}
-
-// addRowProduct adds a·b to c, for an a so short that setting up a product would take as long.
-func addRowProduct(c, a []float32, b *Matrix) {
-	b.mustBe(len(a), len(c))
-	if active.tile != nil {
-		tileRow(c, c, &a[0], 1, b.Data, b.Stride, len(a), false)
-		return
-	}
-	for k, v := range a {
-		gonum.Implementation{}.Saxpy(len(c), v, b.Row(k), 1, c, 1)
 	}
 }
 

@@ -18,6 +18,7 @@ var avx2 = kernelSet{
 	name: "avx2", lanes: 8, tileCols: 16, panelDepth: 256,
 
 	tile:               tileAVX2,
+	addSeries:          addSeriesAVX2,
 	dots:               dotsAVX2,
 	transpose:          transposeAVX2,
 	dot:                dotAVX2,
@@ -38,6 +39,7 @@ var avx512 = kernelSet{
 	name: "avx512", lanes: 16, tileCols: 64, panelDepth: 128,
 
 	tile:               tileAVX512,
+	addSeries:          addSeriesAVX512,
 	dots:               dotsAVX512,
 	transpose:          transposeAVX2,
 	dot:                dotAVX512,

@@ -8,22 +8,23 @@ import (
 
 const slotWidth = 19
 
-// slotted returns a batch in which about half of the slots are filled, in both
-// forms, and a move for each filled slot into one more, empty, slot at the end.
-func slotted(rng *rand.Rand, rows, slots int) (*Sparse, Matrix, []Move) {
+// slotted returns a batch in which about half of the slots are filled, in both forms.
+// Some of their values are zeros.
+func slotted(rng *rand.Rand, rows, slots int) (*Sparse, Matrix) {
 	var sparse Sparse
-	var moves []Move
-	dense := NewMatrix(rows, (slots+1)*slotWidth, make([]float32, rows*(slots+1)*slotWidth))
+	dense := NewMatrix(rows, slots*slotWidth, make([]float32, rows*slots*slotWidth))
 	for i := range rows {
 		sparse.AddRow()
 		for _, slot := range rng.Perm(slots)[:slots/2] {
 			at := slot * slotWidth
 			values := randomise(rng, dense.Row(i)[at:at+slotWidth])
+			for range 5 {
+				values[rng.IntN(slotWidth)] = 0
+			}
 			sparse.Put(at, values)
-			moves = append(moves, Move{Row: i, From: at, To: slots * slotWidth, Values: values})
 		}
 	}
-	return &sparse, dense, moves
+	return &sparse, dense
 }
 
 func TestSparseInputEqualsDense(t *testing.T) {
@@ -31,7 +32,7 @@ func TestSparseInputEqualsDense(t *testing.T) {
 		for _, rows := range []int{1, 31} {
 			var layout Layout
 			rng, ws := newRand(), dirtyWorkspace()
-			sparse, dense, _ := slotted(rng, rows, 6)
+			sparse, dense := slotted(rng, rows, 6)
 			// Runs that overlap, and that line up with no other.
 			for _, n := range []int{0, 3, 5, 5, 5} {
 				extra := randomMatrix(rng, 1, n).Data
@@ -55,28 +56,11 @@ func TestASparseRowDoesNotDependOnItsBatch(t *testing.T) {
 	eachKernel(t, func(t *testing.T) {
 		var layout Layout
 		var ws Workspace
-		alone, dense, _ := slotted(newRand(), 1, 8)
-		batch, _, _ := slotted(newRand(), 5, 8)
+		alone, dense := slotted(newRand(), 1, 8)
+		batch, _ := slotted(newRand(), 5, 8)
 		d := layout.Dense("d", dense.Cols, 20)
 		weights := layout.Init(newRand())
 		wantClose(t, "first row", d.ForwardSparse(&ws, weights, alone).Out.Data, d.ForwardSparse(&ws, weights, batch).Out.Row(0), 0)
-	})
-}
-
-func TestMovesEqualMovedRows(t *testing.T) {
-	eachKernel(t, func(t *testing.T) {
-		var layout Layout
-		rng, ws := newRand(), dirtyWorkspace()
-		sparse, dense, moves := slotted(rng, 35, 6)
-		mlp := layout.MLP("m", dense.Cols, 20, 1)
-		weights, moved := layout.Init(rng), ws.Matrix(len(moves), dense.Cols)
-		for i, m := range moves {
-			row := moved.Row(i)
-			copy(row, dense.Row(m.Row))
-			clear(row[m.From:][:slotWidth])
-			copy(row[m.To:], m.Values)
-		}
-		wantClose(t, "outputs", mlp.ForwardMoves(ws, weights, sparse, moves).Data, mlp.Forward(ws, weights, moved).Out.Data, 1e-5)
 	})
 }
 
@@ -85,7 +69,7 @@ func BenchmarkSparse(b *testing.B) {
 		var layout Layout
 		var ws Workspace
 		rng := newRand()
-		x, dense, moves := slotted(rng, s.rows, s.slots)
+		x, dense := slotted(rng, s.rows, s.slots)
 		m := layout.MLP("m", dense.Cols, 256, 1)
 		d := m.Layers[0]
 		weights, grad, dOut := layout.Init(rng), layout.Init(rng), randomMatrix(rng, s.rows, 256)
@@ -99,6 +83,5 @@ func BenchmarkSparse(b *testing.B) {
 		}
 		bench("forward", func() { d.ForwardSparse(&ws, weights, x) })
 		bench("gradient", func() { d.Backward(&ws, weights, grad, DenseTape{Out: dOut, sparse: x}, dOut) })
-		bench("moves", func() { m.ForwardMoves(&ws, weights, x, moves) })
 	}
 }

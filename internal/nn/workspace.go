@@ -8,7 +8,8 @@ type Workspace struct {
 	ints   arena[int]
 	tapes  arena[DenseTape]
 	panel  []float32
-	moves  Sparse
+	series []series
+	terms  []term
 }
 
 // cacheLine is in float32s. Matrices start on one, since a vector that
@@ -23,6 +24,11 @@ func (ws *Workspace) Matrix(rows, cols int) Matrix {
 
 func (ws *Workspace) vector(n int) []float32 {
 	return ws.floats.take(roundUp(n, cacheLine))[:n:n]
+}
+
+// Ints returns n arbitrary integers, which are valid until Reset.
+func (ws *Workspace) Ints(n int) []int {
+	return ws.ints.take(n)
 }
 
 // Zeros is like Matrix, but clears the matrix.

@@ -12,7 +12,7 @@ func newIterative(layout *nn.Layout, prefix string, shape Shape, widths Widths) 
 }
 
 func (n *iterative) Forward(ws *nn.Workspace, weights []float32, inputs []Input) Pass {
-	seatings := n.seat(inputs)
+	seatings := n.seat(ws, inputs)
 	candidates := choiceRows(ws, inputs)
 	hidden := n.withoutEach(ws, weights, inputs, seatings)
 	nn.MatMul(ws, hidden, candidates, n.candidateWeights(weights), nn.MulOptions{Accumulate: true, ReLU: true})
@@ -88,7 +88,7 @@ func (n *iterative) addSlotGradients(ws *nn.Workspace, grad []float32, in *Input
 }
 
 func (n *iterative) Fit(ws *nn.Workspace, weights, grad []float32, inputs []Input, choices []int, slope Slope) {
-	rows := n.batch(inputs, n.seat(inputs), func(input, order, column int) int {
+	rows := n.batch(inputs, n.seat(ws, inputs), func(input, order, column int) int {
 		if order == choices[input] {
 			return n.end
 		}

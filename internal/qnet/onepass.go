@@ -10,7 +10,7 @@ func newOnePass(layout *nn.Layout, prefix string, shape Shape, widths Widths) *o
 }
 
 func (n *onePass) Forward(ws *nn.Workspace, weights []float32, inputs []Input) Pass {
-	seatings := n.seat(inputs)
+	seatings := n.seat(ws, inputs)
 	hidden := apply(n.input, ws, weights, n.batch(inputs, seatings, nil))
 	head := n.head.Forward(ws, weights, hidden)
 
@@ -42,7 +42,7 @@ func (n *onePass) Forward(ws *nn.Workspace, weights []float32, inputs []Input) P
 }
 
 func (n *onePass) Fit(ws *nn.Workspace, weights, grad []float32, inputs []Input, choices []int, slope Slope) {
-	seatings := n.seat(inputs)
+	seatings := n.seat(ws, inputs)
 	n.fit(ws, weights, grad, n.batch(inputs, seatings, nil), func(outputs nn.Matrix) nn.Matrix {
 		dOut := ws.Zeros(outputs.Rows, outputs.Cols)
 		for i, choice := range choices {

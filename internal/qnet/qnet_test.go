@@ -146,7 +146,7 @@ func TestSlottedNetworksEqualTheirDefinitionsOnPaddedRows(t *testing.T) {
 			s = &net.slots
 		}
 		var want []float32
-		for i, seats := range s.seat(r.inputs) {
+		for i, seats := range s.seat(new(nn.Workspace), r.inputs) {
 			in := &r.inputs[i]
 			for candidate, slot := range seats.orders[:in.Choices] {
 				var ws nn.Workspace
@@ -170,7 +170,7 @@ func TestAShuffleReachesEverySlotEquallyAndNoneTwice(t *testing.T) {
 	var counts [6]int
 	in := r.inputs[2]
 	for in.Seed = range tries {
-		seats := r.net.(*onePass).seat([]Input{in})[0].orders
+		seats := r.net.(*onePass).seat(new(nn.Workspace), []Input{in})[0].orders
 		if len(slices.Compact(slices.Sorted(slices.Values(seats)))) != in.Orders.Rows {
 			t.Fatalf("slots %v", seats)
 		}

@@ -31,11 +31,11 @@ func newSlots(layout *nn.Layout, prefix string, shape Shape, widths Widths, extr
 }
 
 // A seating gives the slot of each of an input's orders, and of each truck after the chooser.
-type seating struct{ orders, rivals []uint16 }
+type seating struct{ orders, rivals []int }
 
-func (s *slots) seat(inputs []Input) []seating {
+func (s *slots) seat(ws *nn.Workspace, inputs []Input) []seating {
 	orders, each := s.shape.OrderSlots, s.shape.OrderSlots+s.shape.TruckSlots-1
-	seatings, numbers := make([]seating, len(inputs)), make([]uint16, len(inputs)*each)
+	seatings, numbers := make([]seating, len(inputs)), ws.Ints(len(inputs)*each)
 	for i := range inputs {
 		in, own := &inputs[i], numbers[i*each:(i+1)*each]
 		var rng rand.PCG
@@ -46,9 +46,9 @@ func (s *slots) seat(inputs []Input) []seating {
 }
 
 // deal returns n different positions in deck, which it uses as its memory.
-func (s *slots) deal(deck []uint16, n int, rng *rand.PCG) []uint16 {
+func (s *slots) deal(deck []int, n int, rng *rand.PCG) []int {
 	for i := range deck {
-		deck[i] = uint16(i)
+		deck[i] = i
 	}
 	if s.shape.Shuffle {
 		for i := range n {
@@ -59,7 +59,7 @@ func (s *slots) deal(deck []uint16, n int, rng *rand.PCG) []uint16 {
 	return deck[:n]
 }
 
-func (s *slots) orderColumn(slot uint16) int { return s.ordersAt + int(slot)*s.widths.Order }
+func (s *slots) orderColumn(slot int) int { return s.ordersAt + slot*s.widths.Order }
 
 // notAnOrder stands in for an order's row number where a run describes a truck.
 const notAnOrder = -1
@@ -68,7 +68,7 @@ const notAnOrder = -1
 func (s *slots) runs(in *Input, seats seating, visit func(order, column int, features []float32)) {
 	visit(notAnOrder, 0, in.Chooser)
 	for i, slot := range seats.rivals {
-		visit(notAnOrder, s.widths.Chooser+int(slot)*s.widths.Truck, in.Trucks.Row(i+1))
+		visit(notAnOrder, s.widths.Chooser+slot*s.widths.Truck, in.Trucks.Row(i+1))
 	}
 	for i, slot := range seats.orders {
 		visit(i, s.orderColumn(slot), in.Orders.Row(i))

@@ -9,6 +9,7 @@ import . "github.com/mmcloughlin/avo/build"
 func main() {
 	for _, s := range []isa{avx2, avx512} {
 		s.tile()
+		s.addSeries()
 		s.dots()
 		s.dot()
 		s.axpy()

@@ -30,24 +30,27 @@ func (s isa) tile() {
 				widest = rowVectors
 			}
 			CMPQ(rows, U8(r))
-			unless(JNE, func() {
-				for v := widest; v >= 1; v-- {
-					CMPQ(cols, U32(v*s.lanes))
-					unless(JNE, func() {
-						tileShape{s, r, v, false}.emit()
-						JMP(LabelRef(done))
-					})
-					CMPQ(cols, U32((v-1)*s.lanes))
-					unless(JLE, func() {
-						s.setMask(cols)
-						tileShape{s, r, v, true}.emit()
-						JMP(LabelRef(done))
-					})
-				}
-			})
+			unless(JNE, func() { s.eachWidth(r, widest, cols, done, tileShape.emit) })
 		}
 		Label(done)
 	})
+}
+
+// eachWidth emits a body for each tile of so many rows. The one that is cols wide runs, and goes on to done.
+func (s isa) eachWidth(rows, widest int, cols reg.Register, done string, body func(tileShape)) {
+	for v := widest; v >= 1; v-- {
+		CMPQ(cols, U32(v*s.lanes))
+		unless(JNE, func() {
+			body(tileShape{s, rows, v, false})
+			JMP(LabelRef(done))
+		})
+		CMPQ(cols, U32((v-1)*s.lanes))
+		unless(JLE, func() {
+			s.setMask(cols)
+			body(tileShape{s, rows, v, true})
+			JMP(LabelRef(done))
+		})
+	}
 }
 
 // A tileShape is a block of c that is summed in registers.
@@ -130,16 +133,7 @@ func (t tileShape) multiply(a, b, aRow, aCol, bRow reg.Register) {
 	repeat(argument("depth"), func() {
 		factors := make([]Op, t.vectors)
 		for v := range factors {
-			switch {
-			case t.rows > 1:
-				factors[v] = t.spare(1 + v)
-			case t.partial(v):
-				factors[v] = t.spare(1)
-			default:
-				factors[v] = t.at(b, v)
-				continue
-			}
-			t.load(t.at(b, v), factors[v], t.partial(v))
+			factors[v] = t.factor(b, v)
 		}
 		for r := range t.rows {
 			at := Mem{Base: thirds[r/3]}
@@ -156,6 +150,19 @@ func (t tileShape) multiply(a, b, aRow, aCol, bRow reg.Register) {
 		}
 		ADDQ(bRow, b)
 	})
+}
+
+// factor returns a vector of a row of b: in a register, unless it is whole and used only once.
+func (t tileShape) factor(b reg.Register, vector int) Op {
+	register := t.spare(1)
+	switch {
+	case t.rows > 1:
+		register = t.spare(1 + vector)
+	case !t.partial(vector):
+		return t.at(b, vector)
+	}
+	t.load(t.at(b, vector), register, t.partial(vector))
+	return register
 }
 
 // dots emits the product with a single column.
