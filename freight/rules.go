@@ -93,12 +93,18 @@ func (r *Rules) Cost(truck *State, job *Job, trip *Trip) float64 {
 
 // Price returns what [Rules.Do] would, and changes nothing.
 func (r *Rules) Price(truck *State, job *Job, now float64) (trip Trip) {
+	r.PriceInto(&trip, truck, job, now)
+	return trip
+}
+
+// PriceInto is [Rules.Price] for hot loops, which copying a new trip would stall. The trip must be zero.
+func (r *Rules) PriceInto(trip *Trip, truck *State, job *Job, now float64) {
 	if !r.Basic {
 		state := *truck
-		return r.Do(&state, job, now, nil)
+		*trip = r.Do(&state, job, now, nil)
+		return
 	}
-	r.sum(&trip, truck, job, now)
-	return trip
+	r.sum(trip, truck, job, now)
 }
 
 // Do takes a truck through a job, setting off as soon as it is free but not
