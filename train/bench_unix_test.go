@@ -11,7 +11,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/sim"
 )
 
@@ -61,7 +60,7 @@ func steadyTrainer(b *testing.B, model string, scenario int) *Trainer {
 	}
 	l := t.learner.(*dqn)
 	for episode := 0; len(l.replay.ring) < s.Replay; episode++ {
-		steps, err := l.play(b.Context(), episode, l.explorer(new(nn.Workspace), episode))
+		steps, err := l.play(b.Context(), &l.scratch[0], episode, l.explorer(&l.scratch[0], episode))
 		if err != nil {
 			b.Fatal(err)
 		}

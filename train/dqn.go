@@ -61,7 +61,7 @@ func (l *dqn) learn(ctx context.Context, episode int) (lesson, error) {
 	batch := l.replay.draw(s.Batch, stream.New(s.Seed, stream.Replay, uint64(episode)))
 	var played []experience
 	tasks := []func(ws *nn.Workspace) error{func(ws *nn.Workspace) (err error) {
-		played, err = l.play(ctx, episode, l.explorer(ws, episode))
+		played, err = l.play(ctx, ws, episode, l.explorer(ws, episode))
 		return err
 	}}
 	var losses [gradientPieces]float64
@@ -101,7 +101,7 @@ func (l *dqn) explorer(ws *nn.Workspace, episode int) chooser {
 }
 
 // play runs an episode's day and returns its steps.
-func (l *dqn) play(ctx context.Context, episode int, choose chooser) ([]experience, error) {
+func (l *dqn) play(ctx context.Context, ws *nn.Workspace, episode int, choose chooser) ([]experience, error) {
 	seed := stream.Seed(l.settings.Seed, stream.TrainingDays, uint64(episode))
 	setup, err := sim.Draw(l.source, seed)
 	if err != nil {
@@ -118,8 +118,7 @@ func (l *dqn) play(ctx context.Context, episode int, choose chooser) ([]experien
 	steps := make([]experience, 0, len(setup.Jobs))
 	view, err := run.Next(ctx)
 	for view != nil {
-		step := experience{view: *view}
-		step.view.Sight = view.Clone()
+		step, from := l.replay.begin(l.q, ws, view), view.Now
 		if step.choice, err = choose(view); err != nil {
 			return nil, err
 		}
@@ -127,7 +126,7 @@ func (l *dqn) play(ctx context.Context, episode int, choose chooser) ([]experien
 		run.Take(step.choice)
 
 		// The day's last step runs until its order is finished.
-		from, to := step.view.Now, trip.Finish
+		to := trip.Finish
 		if view, err = run.Next(ctx); view != nil {
 			to = view.Now
 		}
@@ -176,7 +175,7 @@ func (l *dqn) valueNext(ws *nn.Workspace, positions []int, generation int) {
 	steps, inputs := make([]*experience, 0, len(positions)), make([]qnet.Input, 0, len(positions))
 	for _, i := range positions {
 		if step := l.replay.at(i); step.discount != 0 && (step.valuedBy != generation || l.settings.Double) {
-			steps, inputs = append(steps, step), append(inputs, l.q.Encode(ws, &l.replay.at(i+1).view))
+			steps, inputs = append(steps, step), append(inputs, l.replay.at(i+1).input(l.q, ws))
 		}
 	}
 	if len(steps) == 0 {
@@ -208,7 +207,7 @@ func (l *dqn) fit(ws *nn.Workspace, grad []float32, positions []int) (sum float6
 	inputs, choices := make([]qnet.Input, len(positions)), make([]int, len(positions))
 	for i, position := range positions {
 		step := l.replay.at(position)
-		inputs[i], choices[i] = l.q.Encode(ws, &step.view), step.choice
+		inputs[i], choices[i] = step.input(l.q, ws), step.choice
 	}
 	lossOf, share := losses[l.settings.Loss], 1/float32(l.settings.Batch)
 	l.q.Net().Fit(ws, l.q.Weights, grad, inputs, choices, func(i int, value float32) float32 {
@@ -249,7 +248,7 @@ func (l *dqn) refill(ctx context.Context, log []float32, episode int) error {
 		return errReplay
 	}
 	for i, choices := range episodes {
-		steps, err := l.play(ctx, episode-len(episodes)+i, func(view *policy.View) (int, error) {
+		steps, err := l.play(ctx, &l.scratch[0], episode-len(episodes)+i, func(view *policy.View) (int, error) {
 			if len(choices) == 0 || choices[0] < 0 || choices[0] >= float32(len(view.Jobs)) {
 				return 0, errReplay
 			}

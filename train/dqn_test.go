@@ -47,22 +47,27 @@ func TestEquation6CapsEachShareAtTheStepsLength(t *testing.T) {
 	}
 }
 
-func playOne(t *testing.T, words string) (*dqn, []experience) {
+func playOne(t *testing.T, words string) (*dqn, []experience, []*policy.View) {
 	t.Helper()
 	l := begin(t, brief(t, words)).learner.(*dqn)
-	steps, err := l.play(t.Context(), 0, l.explorer(new(nn.Workspace), 0))
+	var views []*policy.View
+	explore := l.explorer(new(nn.Workspace), 0)
+	steps, err := l.play(t.Context(), new(nn.Workspace), 0, func(view *policy.View) (int, error) {
+		views = append(views, new(album).keep(view))
+		return explore(view)
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return l, steps
+	return l, steps, views
 }
 
 func TestExactAndPlainLatenessAddUpToTheDays(t *testing.T) {
 	for _, words := range []string{"lateness=exact", "lateness=exact days.notice=0", "lateness=plain"} {
-		_, steps := playOne(t, "thesis attention days.scenario=2 gamma=1 cost_unit=1 "+words)
+		_, steps, views := playOne(t, "thesis attention days.scenario=2 gamma=1 cost_unit=1 "+words)
 		charged, lateness := 0.0, 0.0
-		for _, step := range steps {
-			charged, lateness = charged-float64(step.reward), lateness+step.view.Trip(step.choice).Lateness
+		for i, step := range steps {
+			charged, lateness = charged-float64(step.reward), lateness+views[i].Trip(step.choice).Lateness
 		}
 		if lateness == 0 || !near(charged, lateness) {
 			t.Errorf("%s charged %v of %v minutes", words, charged, lateness)
@@ -72,7 +77,7 @@ func TestExactAndPlainLatenessAddUpToTheDays(t *testing.T) {
 
 func TestTargetsValueOnlyOrdersThatTheNextTruckMayDo(t *testing.T) {
 	for _, words := range []string{"thesis onepass", "thesis attention", "thesis iterative double=true"} {
-		l, steps := playOne(t, words+" days.scenario=2")
+		l, steps, views := playOne(t, words+" days.scenario=2")
 		l.target = l.q.Layout().Init(rand.New(rand.NewPCG(3, 4)))
 		l.replay.add(steps)
 		var ws nn.Workspace
@@ -80,7 +85,7 @@ func TestTargetsValueOnlyOrdersThatTheNextTruckMayDo(t *testing.T) {
 
 		masked := 0
 		for i := range len(steps) - 1 {
-			next := &steps[i+1].view
+			next := views[i+1]
 			if slices.ContainsFunc(next.Jobs, func(job *freight.Job) bool { return !freight.MayVisit(next.Self.Type, job.Type) }) {
 				t.Fatalf("%s: step %d offers an order that the truck may not do", words, i+1)
 			}
@@ -98,6 +103,35 @@ func TestTargetsValueOnlyOrdersThatTheNextTruckMayDo(t *testing.T) {
 		if last := steps[len(steps)-1]; masked == 0 || last.discount != 0 {
 			t.Errorf("%s: %d orders were masked, and the last step has discount %v", words, masked, last.discount)
 		}
+	}
+}
+
+func TestRememberedStepsKeepTheirFeaturesWhileAlbumsAreUsedAgain(t *testing.T) {
+	l := begin(t, brief(t, "thesis attention days.scenario=3 replay=300")).learner.(*dqn)
+	var want [][]float32
+	for episode := range 12 {
+		steps, err := l.play(t.Context(), new(nn.Workspace), episode, func(view *policy.View) (int, error) {
+			in := l.q.Encode(new(nn.Workspace), view)
+			want = append(want, slices.Concat(in.Orders.Data, in.Trucks.Data, in.Chooser))
+			return 0, nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		l.replay.add(steps)
+	}
+	views := 0
+	for i, want := range want[len(want)-len(l.replay.ring):] {
+		step := l.replay.at(i)
+		if in := step.input(l.q, new(nn.Workspace)); !slices.Equal(slices.Concat(in.Orders.Data, in.Trucks.Data, in.Chooser), want) {
+			t.Fatalf("step %d has other features than when it was played", i)
+		}
+		if step.view != nil {
+			views++
+		}
+	}
+	if views == 0 || views == len(l.replay.ring) {
+		t.Errorf("%d of %d steps kept their view; want some of each kind", views, len(l.replay.ring))
 	}
 }
 

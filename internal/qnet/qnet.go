@@ -23,6 +23,14 @@ type Input struct {
 	Seed uint64
 }
 
+// Clone returns a copy that outlives the input's workspace.
+func (in Input) Clone() Input {
+	all := slices.Concat(in.Orders.Data, in.Trucks.Data, in.Chooser)
+	orders, trucks := len(in.Orders.Data), len(in.Trucks.Data)
+	in.Orders.Data, in.Trucks.Data, in.Chooser = all[:orders], all[orders:orders+trucks], all[orders+trucks:]
+	return in
+}
+
 // Widths are the numbers of features in an input's rows.
 type Widths struct{ Order, Truck, Chooser int }
 
