@@ -92,6 +92,10 @@ func (r *row) readPlace(p *freight.Place) {
 		r.fault(b.key, r.unknown(p, known, strings.Join(parts, ", ")))
 		return
 	}
+	if b.key != "" && len(read) == 0 && math.IsNaN(p.Lat) && math.IsNaN(p.Lon) && p.Zone == "" {
+		r.fault(b.key, fmt.Errorf("%w; give its name, or its %s", errMissing, strings.Join(parts, ", ")))
+		return
+	}
 	for _, part := range parts {
 		r.fault(r.path(part), errMissing)
 	}

@@ -118,9 +118,11 @@ func TestANamedPlaceIsSpeltAsInItsTable(t *testing.T) {
 	wantDay(t, tablesOf(t, "id,origin,deadline\nA,VEGHEL,600", fixedTrip[1:]...), "Veghel", func(d *freight.Day) any { return d.Orders[0].Origin.Name })
 }
 
-func TestAPlaceWithoutAnyColumnIsOneFault(t *testing.T) {
+func TestAPlaceThatIsLeftOutIsOneFault(t *testing.T) {
 	_, err := LoadTables(tablesOf(t, "id,orign,deadline\nA,Veghel,600", fixedTrip[1:]...))
 	wantLines(t, err, `no column "origin" (the nearest is "orign"); name it with --map orders.origin=COLUMN`)
+	_, err = LoadTables(tablesOf(t, "id,origin,deadline\nA,,600", fixedTrip[1:]...))
+	wantLines(t, err, "origin is missing; give its name, or its lat, lon, zone, service")
 }
 
 func TestSkillsThatNoTruckHasArePointedOut(t *testing.T) {
