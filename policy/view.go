@@ -7,7 +7,7 @@ import (
 	"github.com/dray-fleet/dray/freight"
 )
 
-// All, in a [Scope], asks for no limit. The cost of a bid then grows with the day.
+// All asks a [Scope] for no limit. The cost of a bid then grows with the day.
 const All = math.MaxInt32
 
 // A Scope is how much a truck asks to be told with each call for bids.
