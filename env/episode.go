@@ -16,12 +16,14 @@ var ErrOver = errors.New("no day is in progress; reset first")
 type Episode struct {
 	day  *sim.Direct
 	view *policy.View
+	// charged holds each trip's lateness as rewards have counted it, and spare is room for the next count.
+	charged, spare []float64
 }
 
 // An Outcome is what came of one choice.
 type Outcome struct {
-	// Reward is minus the lateness of the order taken. Added up in their order, a
-	// day's rewards are exactly minus its lateness.
+	// Reward is minus the real lateness of the order taken, corrected for what
+	// disruptions have since done to earlier ones. A day's rewards add up to minus its lateness.
 	Reward float64
 	// Illegal says that the action was not on the shortlist, and that the truck
 	// took the shortlist's first order instead.
@@ -41,7 +43,7 @@ func Begin(ctx context.Context, setup *freight.Setup, scope policy.Scope, seed u
 	if err != nil {
 		return nil, err
 	}
-	return &Episode{day, view}, nil
+	return &Episode{day: day, view: view}, nil
 }
 
 // View returns what the truck that must choose sees, or nil once the day is over.
@@ -56,10 +58,24 @@ func (e *Episode) Step(ctx context.Context, action int64) (outcome Outcome, err 
 	if action < 0 || action >= int64(len(e.view.Jobs)) {
 		action, outcome.Illegal = 0, true
 	}
-	outcome.Reward -= e.view.Trip(int(action)).Lateness
 	e.day.Take(int(action))
 	e.view, err = e.day.Next(ctx)
+	outcome.Reward -= e.charge()
 	return outcome, err
+}
+
+// charge returns the lateness that no reward has counted yet. It goes trip by
+// trip, so that without disruptions the rewards' sum has no rounding of its own.
+func (e *Episode) charge() (minutes float64) {
+	latest := e.day.World().AppendLateness(e.spare[:0])
+	for i, lateness := range latest {
+		if i < len(e.charged) {
+			lateness -= e.charged[i]
+		}
+		minutes += lateness
+	}
+	e.charged, e.spare = latest, e.charged
+	return minutes
 }
 
 // Plan returns what has been done so far.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -63,6 +64,25 @@ func TestRewardsAddUpExactlyToMinusTheLateness(t *testing.T) {
 		}
 		if !last.Done || total == 0 || total != -last.KPIs.Lateness || last.Plan != nil {
 			t.Errorf("day %d: rewards of %v end with %+v", seed, total, last)
+		}
+	}
+}
+
+func TestRewardsFollowWhatReallyHappensOnADisruptedDay(t *testing.T) {
+	mishaps := sim.Mishaps{Noise: 0.3, Breakdowns: 0.3, Cancellations: 0.2, Changes: 0.5}
+	days, err := sim.Days{Scenario: sim.Scenario{Number: 2}, Disrupt: mishaps}.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range 10 {
+		requests := append([]string{fmt.Sprintf(`{"reset":{"seed":%d}}`, seed)}, slices.Repeat([]string{`{"action":0}`}, 80)...)
+		var total, lateness float64
+		for _, line := range converse(t, days, requests...) {
+			r := parse(t, line)
+			total, lateness = total+r.Reward, lateness+r.KPIs.Lateness
+		}
+		if lateness == 0 || math.Abs(total+lateness) > 1e-6 {
+			t.Errorf("day %d: rewards of %v for %v minutes of lateness", seed, total, lateness)
 		}
 	}
 }
