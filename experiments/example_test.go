@@ -21,7 +21,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	grid, err := experiments.NewGrid(study)
+	grid, err := experiments.NewGrid(context.Background(), study)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -59,9 +60,9 @@ type run struct {
 }
 
 // NewGrid checks a study, with all the files that it names, and lists its jobs.
-// An error is the study's fault.
-func NewGrid(study *Study) (*Grid, error) {
-	if err := study.validate(); err != nil {
+// An error is the study's fault, unless ctx has ended while an outside program was being tried.
+func NewGrid(ctx context.Context, study *Study) (*Grid, error) {
+	if err := study.validate(ctx); err != nil {
 		return nil, err
 	}
 	if err := study.checkSize(); err != nil {

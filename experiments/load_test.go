@@ -51,7 +51,7 @@ func TestBadStudiesAreRefusedByKey(t *testing.T) {
 	} {
 		study, err := Read(strings.NewReader(text), dir, Inputs{})
 		if err == nil {
-			_, err = NewGrid(study)
+			_, err = NewGrid(t.Context(), study)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
@@ -102,7 +102,7 @@ func TestEveryShippedStudyRunsQuickly(t *testing.T) {
 	for _, path := range paths {
 		study, err := Load(path, inputs)
 		must(t, err)
-		grid, err := NewGrid(study)
+		grid, err := NewGrid(t.Context(), study)
 		must(t, err)
 		results, _ := runGrid(t, grid, Options{Cache: filepath.Join(dir, "jobs")})
 		if page := filesOf(t, results)[PageFile]; !strings.Contains(page, "Learning curves") {

@@ -59,7 +59,7 @@ func gridOf(t *testing.T, dir, text string) *Grid {
 	t.Helper()
 	study, err := Read(strings.NewReader(text), dir, Inputs{})
 	must(t, err)
-	grid, err := NewGrid(study)
+	grid, err := NewGrid(t.Context(), study)
 	must(t, err)
 	return grid
 }

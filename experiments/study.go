@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -64,7 +65,7 @@ type DaySet struct {
 	Seeds int `json:"seeds,omitzero" toml:"seeds"`
 }
 
-// A Fixed policy needs no training. It is a list of specs for [policy.ParseMix].
+// A Fixed policy needs no training. It is a list of specs for [policy.ParseMixContext].
 type Fixed []string
 
 // Name returns what results call the policy.
@@ -123,7 +124,7 @@ func (s *Study) shrink() {
 }
 
 // validate reads every file that the study names, and returns all that is wrong.
-func (s *Study) validate() error {
+func (s *Study) validate(ctx context.Context) error {
 	faults := []error{within("test_days", s.TestDays, 1, maxTestDays), within("seeds", s.Seeds, 1, maxSeeds)}
 	if len(s.Days) == 0 {
 		faults = append(faults, errors.New("days is missing; give at least one set, such as [days] with scenario = 2"))
@@ -140,7 +141,7 @@ func (s *Study) validate() error {
 	}
 	for _, fixed := range s.Policies {
 		names = append(names, fixed.Name())
-		faults = append(faults, under("policies", fixed.validate(samples)))
+		faults = append(faults, under("policies", fixed.validate(ctx, samples)))
 	}
 	// One slip spoils a whole sweep, so only its first variant is named.
 	var training error
@@ -188,11 +189,11 @@ func (d *DaySet) samples() ([]*freight.Day, error) {
 }
 
 // validate refuses a policy that does not load, or that names a terminal which no day has.
-func (f Fixed) validate(days []*freight.Day) error {
+func (f Fixed) validate(ctx context.Context, days []*freight.Day) error {
 	if len(f) == 0 {
 		return errors.New("a policy is an empty list")
 	}
-	mix, err := policy.ParseMix(f)
+	mix, err := policy.ParseMixContext(ctx, f)
 	if err != nil {
 		return err
 	}

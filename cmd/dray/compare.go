@@ -36,7 +36,7 @@ func compareCommand() *cobra.Command {
 			for _, specs := range policies {
 				study.Policies = append(study.Policies, strings.Split(specs, " + "))
 			}
-			grid, err := experiments.NewGrid(&study)
+			grid, err := experiments.NewGrid(cmd.Context(), &study)
 			if err != nil {
 				return badInput(err)
 			}

@@ -21,7 +21,7 @@ func envCommand() *cobra.Command {
 			"of them, from a varied mix. docs/python.md has the protocol and its Gymnasium wrapper.",
 		Example: `  printf '{"reset":{"seed":7}}\n{"action":0}\n' | dray env --scenario 1
   dray env day.json
-  dray env --history monday.json --history tuesday.json --trucks 10 --orders 60`,
+  dray env --history days/*.json --trucks 10 --orders 60`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, err := envSource(days, args)
@@ -39,19 +39,14 @@ func envCommand() *cobra.Command {
 			}
 		},
 	}
-	flags := cmd.Flags()
-	scenarioFlags(flags, &days.Scenario)
-	flags.StringArrayVar(&days.History, "history", nil, "draw trucks and orders from the past day in `FILE`; repeatable")
-	flags.IntVar(&days.Trucks, "trucks", 0, "how many trucks to draw from the history (default: the scenario's)")
-	flags.IntVar(&days.Orders, "orders", 0, "how many orders to draw from the history (default: the scenario's)")
-	flags.BoolVar(&days.KeepReleases, "keep-releases", false, "keep the history's own release times")
+	daysFlags(cmd, &days)
 	return cmd
 }
 
 func envSource(days sim.Days, args []string) (sim.Source, error) {
 	described := !reflect.ValueOf(days).IsZero()
 	switch {
-	case len(args) == 0:
+	case len(args) == 0 || len(days.History) > 0:
 		days.Varied = !described
 		return days.Open()
 	case described:

@@ -40,20 +40,13 @@ func experimentCommand() *cobra.Command {
 		Example: `  dray experiment studies/learning-curves.toml --out out/curves --quick
   dray experiment studies/double-dqn.toml --out out/double --cache out/jobs
   dray experiment studies/transfer.toml --out out/transfer --history days/*.json`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(inputs.History) > 0 {
-				return cobra.MinimumNArgs(1)(cmd, args)
-			}
-			return cobra.ExactArgs(1)(cmd, args)
-		},
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			// A shell's pattern after --history leaves all but its first file among the arguments.
-			inputs.History = append(inputs.History, args[1:]...)
 			study, err := experiments.Load(args[0], inputs)
 			if err != nil {
 				return badInput(err)
 			}
-			grid, err := experiments.NewGrid(study)
+			grid, err := experiments.NewGrid(cmd.Context(), study)
 			if err != nil {
 				return badInputf("%s: %w", args[0], err)
 			}
@@ -62,7 +55,7 @@ func experimentCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	f.add(flags)
-	flags.StringArrayVar(&inputs.History, "history", nil, "the day files, `FILE...`, that \"history = true\" stands for")
+	historyFlag(cmd, &inputs.History, 1, "the day files, `FILE...`, that \"history = true\" stands for")
 	flags.BoolVar(&inputs.Quick, "quick", false, "try the study out, on a few episodes and days")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd

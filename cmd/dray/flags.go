@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/dray-fleet/dray/sim"
@@ -60,6 +61,29 @@ func scenarioFlags(flags *pflag.FlagSet, s *sim.Scenario) {
 	})
 	flags.BoolVar(&s.NoEarliest, "no-earliest", false, "let orders start at any time before their deadlines")
 	flags.BoolVar(&s.NoTerminals, "no-terminals", false, "run orders between addresses, not to and from terminals")
+}
+
+// historyFlag adds --history to a command whose Args is set. A shell's pattern leaves
+// all but its first file among the arguments, so those after the command's own join the history.
+func historyFlag(cmd *cobra.Command, files *[]string, own int, usage string) {
+	cmd.Flags().StringArrayVar(files, "history", nil, usage)
+	check := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(*files) > 0 && len(args) > own {
+			*files, args = append(*files, args[own:]...), args[:own]
+		}
+		return check(cmd, args)
+	}
+}
+
+// daysFlags adds the flags that describe generated days, or days sampled from a history.
+func daysFlags(cmd *cobra.Command, days *sim.Days) {
+	flags := cmd.Flags()
+	scenarioFlags(flags, &days.Scenario)
+	historyFlag(cmd, &days.History, 0, "sample trucks and orders from the past days in `FILE...`")
+	flags.IntVar(&days.Trucks, "trucks", 0, "how many trucks to sample (default: the scenario's, or the history's mean)")
+	flags.IntVar(&days.Orders, "orders", 0, "how many orders to sample (default: the scenario's, or the history's mean)")
+	flags.BoolVar(&days.KeepReleases, "keep-releases", false, "keep the history's own release times")
 }
 
 // checkNotInput refuses an output that would replace one of the inputs.

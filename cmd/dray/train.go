@@ -43,21 +43,13 @@ func (a *app) trainCommand() *cobra.Command {
   dray train --history days/*.json --from q --out tuned.safetensors
   dray train --out wide.safetensors --set design.width=64 --set gamma=0.998
   dray train --out wide.safetensors --resume`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			// A shell's wildcard leaves all but the first file of a history as arguments.
-			if history := &f.given.Days.History; len(*history) > 0 {
-				*history = append(*history, args...)
-				return nil
-			}
-			return cobra.NoArgs(cmd, args)
-		},
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runTraining(cmd, &f) },
 	}
 	flags, s := cmd.Flags(), &f.given
 	choiceVar(flags, &s.Recipe, "recipe", "the features, learner and settings to start from", train.Recipes()...)
 	flags.Var(choice{&s.Design.Model, train.Models()}, "model", "the network (default: scorer, or iterative outside the improved recipe)")
-	scenarioFlags(flags, &s.Days.Scenario)
-	flags.StringArrayVar(&s.Days.History, "history", nil, "sample days from these day `FILE`s, at their mean size or that of --scenario")
+	daysFlags(cmd, &s.Days)
 	flags.IntVar(&s.Episodes, "episodes", 0, "how many days to play (default: the recipe's)")
 	flags.IntVar(&s.Threads, "threads", 0, "how many cores to use (default: all)")
 	flags.Uint64Var(&s.Seed, "seed", 0, "seed of the weights, the days and the exploration")
@@ -79,18 +71,21 @@ func (f *trainFlags) override(flags *pflag.FlagSet, document string, s *train.Se
 	}
 	days, given := &s.Days, &f.given
 	setters := map[string]func(){
-		"recipe":       func() { s.Recipe = given.Recipe },
-		"model":        func() { s.Design.Model = given.Design.Model },
-		"episodes":     func() { s.Episodes = given.Episodes },
-		"threads":      func() { s.Threads = given.Threads },
-		"seed":         func() { s.Seed = given.Seed },
-		"history":      func() { days.History = given.Days.History },
-		"scenario":     func() { days.Number = given.Days.Number },
-		"scale":        func() { days.Scale = given.Days.Scale },
-		"tiles":        func() { days.Tiles = given.Days.Tiles },
-		"notice":       func() { days.Notice = given.Days.Notice },
-		"no-earliest":  func() { days.NoEarliest = given.Days.NoEarliest },
-		"no-terminals": func() { days.NoTerminals = given.Days.NoTerminals },
+		"recipe":        func() { s.Recipe = given.Recipe },
+		"model":         func() { s.Design.Model = given.Design.Model },
+		"episodes":      func() { s.Episodes = given.Episodes },
+		"threads":       func() { s.Threads = given.Threads },
+		"seed":          func() { s.Seed = given.Seed },
+		"history":       func() { days.History = given.Days.History },
+		"trucks":        func() { days.Trucks = given.Days.Trucks },
+		"orders":        func() { days.Orders = given.Days.Orders },
+		"keep-releases": func() { days.KeepReleases = given.Days.KeepReleases },
+		"scenario":      func() { days.Number = given.Days.Number },
+		"scale":         func() { days.Scale = given.Days.Scale },
+		"tiles":         func() { days.Tiles = given.Days.Tiles },
+		"notice":        func() { days.Notice = given.Days.Notice },
+		"no-earliest":   func() { days.NoEarliest = given.Days.NoEarliest },
+		"no-terminals":  func() { days.NoTerminals = given.Days.NoTerminals },
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		if set, ok := setters[flag.Name]; ok {
