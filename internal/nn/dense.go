@@ -66,6 +66,10 @@ func (d *Dense) record(ws *Workspace, weights []float32, x *Matrix, tape *DenseT
 	tape.Out.set(x.Rows, d.Out, d.Out, out)
 	tape.in.set(x.Rows, x.Cols, x.Stride, x.Data)
 	tape.sparse = nil
+	if d.Out >= wideLayer && d.In >= wideLayer && mostlyZeros(x) {
+		d.forwardThin(ws, weights, *x, tape.Out)
+		return
+	}
 
 	p := product{relu: d.ReLU}
 	p.c.set(x.Rows, d.Out, d.Out, out)

@@ -39,7 +39,7 @@ func TestSparseInputEqualsDense(t *testing.T) {
 				sparse.Put(slotWidth, extra)
 				Add(dense.Row(sparse.Rows() - 1)[slotWidth:][:n], extra)
 			}
-			mlp := layout.MLP("m", dense.Cols, 70, 3)
+			mlp := layout.MLP("m", dense.Cols, 230, 3)
 			weights, dOut := layout.Init(rng), randomMatrix(rng, rows, 3)
 			got, want := mlp.ForwardSparse(ws, weights, sparse), mlp.Forward(ws, weights, dense)
 			wantClose(t, "output", got.Out.Data, want.Out.Data, 1e-5)
@@ -61,6 +61,24 @@ func TestASparseRowDoesNotDependOnItsBatch(t *testing.T) {
 		d := layout.Dense("d", dense.Cols, 20)
 		weights := layout.Init(newRand())
 		wantClose(t, "first row", d.ForwardSparse(&ws, weights, alone).Out.Data, d.ForwardSparse(&ws, weights, batch).Out.Row(0), 0)
+	})
+}
+
+func TestSkippingAWideLayersZerosChangesNoBit(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		var layout Layout
+		rng, ws := newRand(), dirtyWorkspace()
+		d := layout.Dense("d", 300, 205)
+		d.ReLU = true
+		weights, x := layout.Init(rng), randomMatrix(rng, 9, d.In)
+		for i := d.In; i < len(x.Data); i++ {
+			if rng.IntN(10) > 0 {
+				x.Data[i] = 0
+			}
+		}
+		// The first row has no zeros, so with it the layer multiplies tiles.
+		tiled := d.Forward(ws, weights, x).Out.RowRange(1, x.Rows)
+		wantClose(t, "output", d.Forward(ws, weights, x.RowRange(1, x.Rows)).Out.Data, tiled.Data, 0)
 	})
 }
 
