@@ -30,7 +30,7 @@ type Chart struct {
 	File string
 }
 
-// A Panel is one pair of axes: [Lines] or [Intervals].
+// A Panel is one pair of axes: [Lines], [Intervals] or [Heat].
 type Panel interface {
 	title() string
 	height(width vg.Length) vg.Length
