@@ -225,6 +225,19 @@ linters:
             - github.com/dray-fleet/dray/train
             - github.com/dray-fleet/dray/review
             - github.com/dray-fleet/dray/report
+        whatif:
+          list-mode: lax
+          files: ["${base-path}/whatif/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/whatif
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/report
 formatters:
   enable: [gofmt, goimports]
 issues:

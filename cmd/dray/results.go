@@ -80,6 +80,11 @@ func (f *resultFlags) check(events string, inputs []string) error {
 		}
 		paths = append(paths, o.path)
 	}
+	return checkOutputs(paths, inputs)
+}
+
+// checkOutputs refuses a path that is given twice, is an input, or cannot be written.
+func checkOutputs(paths, inputs []string) error {
 	seen := map[string]bool{}
 	for _, path := range paths {
 		whole, err := filepath.Abs(path)

@@ -1,0 +1,188 @@
+package whatif
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dray-fleet/dray/dayfile/table"
+)
+
+// A kind is what most of a column's cells hold.
+type kind int
+
+const (
+	words kind = iota
+	flags
+	numbers
+	times
+)
+
+// A value is one of the different cells of a column.
+type value struct {
+	text string
+	// row is the number of the first row that has it, and count how many do.
+	row, count int
+	// figure is the cell as the column's kind reads it, or NaN. A yes is 1, and a
+	// time is in seconds.
+	figure float64
+}
+
+func (v *value) hasFigure() bool { return !math.IsNaN(v.figure) }
+
+// A column is one of a table's, with each different cell read only once.
+type column struct {
+	name     string
+	position int
+	kind     kind
+	// values begins with the blank, and codes has a position in it for each row.
+	values []value
+	codes  []int32
+	known  map[string]int32
+	parser *table.Parser
+}
+
+const blank = 0
+
+func newColumn(t *table.Table, position int) *column {
+	return &column{
+		name: strings.ToValidUTF8(t.Header.Cell(position), "\uFFFD"), position: position,
+		values: []value{{figure: math.NaN()}}, known: map[string]int32{},
+	}
+}
+
+// add takes the column's cell from a row.
+func (c *column) add(row *table.Row) {
+	code := c.code(row.Cell(c.position), row.Number)
+	c.values[code].count++
+	c.codes = append(c.codes, code)
+}
+
+func (c *column) code(text string, row int) int32 {
+	// Most columns of a wide table have two or three values, which is too few for a map to pay.
+	for code := range min(len(c.values), 3) {
+		if c.values[code].text == text {
+			return int32(code)
+		}
+	}
+	code, ok := c.known[text]
+	if !ok {
+		code = int32(len(c.values))
+		c.known[text], c.values = code, append(c.values, value{text: text, row: row, figure: math.NaN()})
+	}
+	return code
+}
+
+func (c *column) at(row int) *value { return &c.values[c.codes[row]] }
+
+func (c *column) ordered() bool { return c.kind == numbers || c.kind == times }
+
+// interpret settles the column's kind, and reads its figures. Flags must all be
+// flags; numbers and times may have text among them.
+func (c *column) interpret(parser *table.Parser) error {
+	c.parser = parser
+	filled := c.values[blank+1:]
+	for _, c.kind = range []kind{flags, numbers, times} {
+		var unclear error
+		readValues, readCells := 0, 0
+		for i := range filled {
+			v := &filled[i]
+			var err error
+			v.figure, err = c.read(v.text)
+			_, ambiguous := errors.AsType[table.AmbiguousError](err)
+			if ambiguous && unclear == nil {
+				unclear = fmt.Errorf("row %d: %s %w", v.row, c.name, err)
+			}
+			if err == nil || ambiguous {
+				readValues, readCells = readValues+1, readCells+v.count
+			}
+		}
+		most := 2*readValues > len(filled) || 2*readCells > len(c.codes)-c.values[blank].count
+		if readValues == len(filled) || most && c.kind != flags {
+			return unclear
+		}
+	}
+	c.kind = words
+	for i := range filled {
+		filled[i].figure = math.NaN()
+	}
+	return nil
+}
+
+var errNoFigure = errors.New("is neither yes nor no")
+
+// read returns a cell's figure by the column's kind, or NaN and an error.
+func (c *column) read(text string) (float64, error) {
+	switch c.kind {
+	case numbers:
+		number, err := c.parser.Number(text)
+		if err != nil {
+			return math.NaN(), err
+		}
+		return number, nil
+	case times:
+		t, err := c.parser.Time(text)
+		if err != nil {
+			return math.NaN(), err
+		}
+		return float64(t.Date.Add(t.Clock - t.Offset).Unix()), nil
+	case flags:
+		switch strings.ToLower(text) {
+		case "1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true", "x":
+			return 1, nil
+		case "0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false":
+			return 0, nil
+		}
+	}
+	return math.NaN(), errNoFigure
+}
+
+// show words one of the column's figures.
+func (c *column) show(figure float64) string {
+	if c.kind != times {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(figure, 'g', 9, 64), 64)
+		return strconv.FormatFloat(rounded, 'f', -1, 64)
+	}
+	switch t := time.Unix(int64(figure), 0).UTC(); {
+	case t.Year() == 1:
+		since := t.Sub(time.Time{})
+		return fmt.Sprintf("%d:%02d", int(since.Hours()), t.Minute())
+	case t.Equal(t.Truncate(24 * time.Hour)):
+		return t.Format(time.DateOnly)
+	default:
+		return t.Format("2006-01-02 15:04")
+	}
+}
+
+// byFigure returns the codes of the values that have figures, from the least, in
+// runs of equal figures.
+func (c *column) byFigure() (runs [][]int32) {
+	var codes []int32
+	for code := range c.values {
+		if c.values[code].hasFigure() {
+			codes = append(codes, int32(code))
+		}
+	}
+	figure := func(code int32) float64 { return c.values[code].figure }
+	slices.SortFunc(codes, func(a, b int32) int { return cmp.Compare(figure(a), figure(b)) })
+	start := 0
+	for i := range codes {
+		if i+1 == len(codes) || figure(codes[i+1]) != figure(codes[i]) {
+			runs, start = append(runs, codes[start:i+1]), i+1
+		}
+	}
+	return runs
+}
+
+// rows counts the rows that have any of some values.
+func (c *column) rows(codes []int32) (n int) {
+	for _, code := range codes {
+		n += c.values[code].count
+	}
+	return n
+}

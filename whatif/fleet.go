@@ -1,0 +1,149 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dray-fleet/dray/freight"
+)
+
+// What a fleet's figures measure.
+const (
+	latenessOutcome = "lateness"
+	costOutcome     = "cost"
+)
+
+// A Fleet is a day with all that may go wrong on it and all that may be done about that.
+type Fleet struct {
+	name       string
+	setup      *freight.Setup
+	spec       FleetSpec
+	catalogues [2]*catalogue
+}
+
+// NewFleet prepares the what-if of a day. The name is for reports.
+func NewFleet(setup *freight.Setup, name string, spec FleetSpec) (*Fleet, error) {
+	if err := spec.Validate(); err != nil {
+		return nil, err
+	}
+	tooMany := fmt.Errorf("%s: its %s and their trucks make more than %d conditions and decisions; take a part of the day",
+		name, counted(len(setup.Day.Terminals), "terminal"), MaxAttributes)
+	switch {
+	case len(setup.Day.Orders) == 0:
+		return nil, fmt.Errorf("%s has no orders, so nothing can be late", name)
+	case len(setup.Day.Terminals) > MaxAttributes:
+		return nil, tooMany
+	}
+	f := &Fleet{name: name, setup: setup, spec: spec}
+	f.catalogues = [2]*catalogue{disruptionsOf(setup, spec.Budgets.Disruptions, spec.Severity), measuresFor(setup, &spec)}
+	switch c, d := len(f.catalogues[conditions].words), len(f.catalogues[decisions].words); {
+	case c == 0:
+		return nil, errors.New("nothing can go wrong; give some kind of disruption a severity above 0")
+	case d == 0:
+		return nil, fmt.Errorf("%s leaves nothing to decide within the budgets; allow some charters or shifts", name)
+	case c+d > MaxAttributes:
+		return nil, tooMany
+	}
+	return f, nil
+}
+
+// A Check says how a fleet's findings were checked in the simulator.
+type Check struct {
+	Market   string   `json:"market"`
+	Budgets  Budgets  `json:"budgets"`
+	Severity Severity `json:"severity"`
+	// Simulations counts those of the search and of the check.
+	Simulations int `json:"simulations"`
+	// Seeds is how many the figures are means over. The search met none of them.
+	Seeds int `json:"seeds"`
+	// Rematch is set if a random search was asked for.
+	Rematch *Rematch `json:"rematch,omitempty"`
+}
+
+// The check plays each finalist, and the day as it is, against each. It takes
+// checkShare of the simulations, but at least leastSeeds and at most mostSeeds a pairing.
+const (
+	checkPairings         = (1 + plainRisks + stubbornRisks) * (1 + mostResponses)
+	checkShare            = 0.15
+	leastSeeds, mostSeeds = 2, 50
+)
+
+func (f *Fleet) checkSeeds() int {
+	return min(max(int(checkShare*float64(f.spec.Simulations))/checkPairings, leastSeeds), mostSeeds)
+}
+
+// Advise builds a history by simulation, coevolves on a surrogate of it, and checks
+// the finalists in the simulator on fresh seeds. If the surrogate finds nothing to
+// go by, the result says so in its Refusal.
+func (f *Fleet) Advise(ctx context.Context, o Options) (*Result, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	sim, seeds := &simulator{Fleet: f, options: &o}, f.checkSeeds()
+	x := &explorer{simulator: sim}
+	if err := x.explore(ctx, f.spec.Simulations-seeds*checkPairings); err != nil {
+		return nil, err
+	}
+	r := newResult(FromFleet, f.name, o.Seed)
+	r.Rows, r.Conditions, r.Decisions = len(x.trials), len(f.catalogues[conditions].words), len(f.catalogues[decisions].words)
+	r.Surrogate, r.Outcome = x.account, latenessOutcome
+	if r.Refusal = x.doubt(); r.Refusal == "" {
+		if err := x.check(ctx, r, seeds); err != nil {
+			return nil, err
+		}
+	}
+	if sim.costly {
+		r.Outcome = costOutcome
+	}
+	return r, nil
+}
+
+// check gives a result the explorer's finalists, with their figures in the simulator.
+func (x *explorer) check(ctx context.Context, r *Result, seeds int) error {
+	var sets [2][]set
+	for role, finalists := range x.finalists {
+		sets[role] = slices.Concat([]set{nil}, finalists)
+	}
+	table, err := x.cross(ctx, sets, seeds, forChecking)
+	if err != nil {
+		return err
+	}
+	r.rank(x.search.findings(x.finalists), table)
+	r.Interactions, r.Fitness, r.Experiments = x.search.interactions(), x.experiment.Fitness, []Experiment{x.experiment}
+	r.Check = &Check{Market: x.market(), Budgets: x.spec.Budgets, Severity: x.spec.Severity, Simulations: x.played, Seeds: seeds}
+	if worst(r.Responses[0].Against).Value >= r.Risks[0].Usual.Value {
+		r.Notes = append(r.Notes, "In the simulator, no response did better in its worst case than doing nothing.")
+	}
+	if x.spec.Random {
+		r.Check.Rematch, err = x.rematch(ctx, r)
+	}
+	return err
+}
+
+func (f *Fleet) market() string { return "first-free" }
+
+// A Case is a day on which one of a result's risks has come true.
+type Case struct {
+	// Name is such as "risk-1" or "risk-1-response-2".
+	Name string
+	Day  *freight.Day
+	// Policies lists the response's changes of policy, which a day cannot hold, as --policy takes them.
+	Policies []string
+}
+
+// Cases returns each risk of one of the fleet's own results as two days: with
+// nothing done, and with its best response. They are those of the check's first seed.
+func (f *Fleet) Cases(r *Result) (cases []Case) {
+	add := func(name string, c, d set) {
+		s := f.stage([2]set{c, d}, forChecking.seed(r.Seed, 0))
+		cases = append(cases, Case{name, &s.Day, s.switched})
+	}
+	for i, risk := range r.Risks {
+		answer := best(risk.Against)
+		add(fmt.Sprintf("risk-%d", i+1), risk.set, nil)
+		add(fmt.Sprintf("risk-%d-response-%d", i+1, answer+1), risk.set, r.Responses[answer].set)
+	}
+	return cases
+}

@@ -1,0 +1,124 @@
+package whatif
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/whatif/internal/coevolve"
+	"github.com/dray-fleet/dray/whatif/internal/surrogate"
+)
+
+// The surrogates.
+const (
+	// Best is whichever of the others does best on held-out rows.
+	Best = "best"
+	// SoarRL is the paper's: a sum of preferences, learnt from rewards.
+	SoarRL = surrogate.SoarRL
+	// Logistic is logistic regression with a ridge penalty.
+	Logistic = surrogate.Logistic
+	// Interactions is logistic regression with a lasso over attributes and their pairs.
+	Interactions = surrogate.Interactions
+)
+
+// Surrogates lists the choices for [Options.Surrogate], the default first.
+func Surrogates() []string { return []string{Best, SoarRL, Logistic, Interactions} }
+
+// Limits on a search.
+const (
+	MaxPopulation  = 1000
+	MaxGenerations = 10_000
+	// MaxAttributes is for conditions and decisions together.
+	MaxAttributes = 4000
+)
+
+// Options say how to search.
+type Options struct {
+	Seed uint64
+	// Surrogate is one of [Surrogates].
+	Surrogate string
+	// Population is the size of each side, and Generations how often each is bred.
+	Population, Generations int
+	// Threads is how many cores to use; 0 means all. It does not change the result.
+	Threads int
+}
+
+// DefaultOptions returns the options that suit a history of the paper's size.
+func DefaultOptions() Options { return Options{Surrogate: Best, Population: 100, Generations: 200} }
+
+// Validate says what is wrong with the options, if anything.
+func (o *Options) Validate() error {
+	return errors.Join(
+		oneOf("surrogate", o.Surrogate, Surrogates()),
+		within("population", o.Population, 2, MaxPopulation),
+		within("generations", o.Generations, 1, MaxGenerations),
+		within("threads", o.Threads, 0, 4096),
+	)
+}
+
+func (o *Options) threads() int { return cmp.Or(o.Threads, runtime.GOMAXPROCS(0)) }
+
+func within[N int | float64](name string, value, low, high N) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; it must be from %v to %v", name, value, low, high)
+}
+
+func oneOf(name, value string, words []string) error {
+	if !slices.Contains(words, value) {
+		return fmt.Errorf("%s is %.64q; it must be one of %s", name, value, strings.Join(words, ", "))
+	}
+	return nil
+}
+
+// A use tells one of the package's random streams from the others.
+type use uint64
+
+const (
+	forSplit use = iota
+	forLearning
+	forPlay
+	forShortlist
+	forSampling
+	forSimulating
+	forChecking
+	forRandomSearch
+	forRandomChecking
+	forRematch
+	forStaging
+)
+
+func (u use) seed(seed uint64, number int) uint64 {
+	return stream.Seed(seed, stream.WhatIf, uint64(u), uint64(number))
+}
+
+func (u use) stream(seed uint64, number int) *rand.Rand {
+	return stream.New(seed, stream.WhatIf, uint64(u), uint64(number))
+}
+
+// A variant is one of the paper's four fitness functions.
+type variant struct {
+	experiment, name string
+	coevolve.Fitness
+}
+
+var variants = [...]variant{
+	{"E1", "basic", coevolve.Fitness{}},
+	{"E2", "length", coevolve.Fitness{Length: true}},
+	{"E3", "lift", coevolve.Fitness{Lift: true}},
+	{"E4", "lift-length", coevolve.Fitness{Length: true, Lift: true}},
+}
+
+// Fitnesses lists the choices for [Spec.Fitness]: the paper's experiments E1 to E4.
+func Fitnesses() (names []string) {
+	for _, v := range variants {
+		names = append(names, v.name)
+	}
+	return names
+}

@@ -1,0 +1,79 @@
+package whatif
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dray-fleet/dray/whatif/internal/coevolve"
+)
+
+// A Rematch sets the best findings beside random search's, on seeds that had no part
+// in choosing either.
+type Rematch struct {
+	Seeds int `json:"seeds"`
+	// Risk is the figure of the first risk, and RandomRisk that of the worst conditions
+	// that random search found, both with nothing done.
+	Risk       Figure `json:"risk"`
+	RandomRisk Figure `json:"random_risk"`
+	// Nothing, Response and RandomResponse are worst cases over all those risks: of
+	// doing nothing, of the first response, and of random search's best decisions.
+	Nothing        Figure `json:"nothing"`
+	Response       Figure `json:"response"`
+	RandomResponse Figure `json:"random_response"`
+}
+
+// rematch runs two random searches: for conditions with nothing done, and for
+// decisions against the worst of those.
+func (s *simulator) rematch(ctx context.Context, r *Result) (*Rematch, error) {
+	risk, err := s.searchAtRandom(ctx, conditions, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := s.searchAtRandom(ctx, decisions, risk)
+	if err != nil {
+		return nil, err
+	}
+	sets := [2][]set{conditions: {risk}, decisions: {nil, r.Responses[0].set, response}}
+	for _, found := range r.Risks {
+		sets[conditions] = append(sets[conditions], found.set)
+	}
+	m := &Rematch{Seeds: 2 * s.checkSeeds()}
+	table, err := s.cross(ctx, sets, m.Seeds, forRematch)
+	if err != nil {
+		return nil, err
+	}
+	m.RandomRisk, m.Risk = table[0][0], table[1][0]
+	for _, row := range table {
+		for j, worstCase := range []*Figure{&m.Nothing, &m.Response, &m.RandomResponse} {
+			*worstCase = worst([]Figure{*worstCase, row[j]})
+		}
+	}
+	return m, nil
+}
+
+// searchAtRandom spends the whole of the simulations on one side. It plays random
+// sets once each and then, like the check, plays the best again on several seeds, so
+// that it does not settle on a fluke.
+func (s *simulator) searchAtRandom(ctx context.Context, role coevolve.Role, opponent set) (set, error) {
+	seeds, rng := s.checkSeeds(), forRandomSearch.stream(s.options.Seed, int(role))
+	trials := make([]trial, s.spec.Simulations-seeds*checkPairings)
+	for i := range trials {
+		t := &trials[i]
+		t.sets[role], t.sets[role.Opponent()], t.seed = s.draw(int(role), rng), opponent, rng.Uint64()
+	}
+	kpis, err := s.play(ctx, trials)
+	if err != nil {
+		return nil, err
+	}
+	var sets [2][]set
+	sets[role.Opponent()] = []set{opponent}
+	for _, i := range coevolve.BestFirst(len(trials), func(i int) float64 { return gain(role, kpis[i].Cost.Total) })[:checkPairings] {
+		sets[role] = append(sets[role], trials[i].sets[role])
+	}
+	table, err := s.cross(ctx, sets, seeds, forRandomChecking)
+	if err != nil {
+		return nil, err
+	}
+	figures := slices.Concat(table...)
+	return sets[role][coevolve.BestFirst(len(figures), func(i int) float64 { return gain(role, figures[i].Value) })[0]], nil
+}

@@ -1,0 +1,98 @@
+package whatif
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/parallel"
+	"github.com/dray-fleet/dray/sim"
+)
+
+// A trial is one day to be played: conditions, decisions and the seed of their particulars.
+type trial struct {
+	sets [2]set
+	seed uint64
+}
+
+// A simulator plays a fleet's trials, and counts them.
+type simulator struct {
+	*Fleet
+	options *Options
+	mutex   sync.Mutex
+	played  int
+	// costly is set once a day has cost anything but its minutes of lateness.
+	costly bool
+}
+
+func (s *simulator) play(ctx context.Context, trials []trial) ([]freight.KPIs, error) {
+	kpis := make([]freight.KPIs, len(trials))
+	return kpis, parallel.Each(s.options.threads(), len(trials), func(_, i int) error {
+		staged := s.stage(trials[i].sets, trials[i].seed)
+		setup, err := freight.Compile(&staged.Day)
+		if err != nil {
+			return fmt.Errorf("the day cannot take its disruptions and measures: %w", err)
+		}
+		run := s.spec.Run
+		run.Policies, run.Seed = staged.policies, trials[i].seed
+		plan, err := sim.Run(ctx, setup, run)
+		if err != nil {
+			return err
+		}
+		kpis[i] = plan.KPIs
+		s.count(&plan.KPIs)
+		return ctx.Err()
+	})
+}
+
+func (s *simulator) count(k *freight.KPIs) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.costly = s.costly || math.Abs(k.Cost.Total-k.Lateness) > 1e-6*(1+k.Lateness)
+	if s.played++; s.spec.OnProgress != nil {
+		s.spec.OnProgress(s.played)
+	}
+}
+
+// cross plays every set of conditions with every set of decisions, all on the same
+// few seeds, and returns a row of figures for each of the first.
+func (s *simulator) cross(ctx context.Context, sets [2][]set, seeds int, purpose use) ([][]Figure, error) {
+	var trials []trial
+	for _, c := range sets[conditions] {
+		for _, d := range sets[decisions] {
+			for i := range seeds {
+				trials = append(trials, trial{[2]set{c, d}, purpose.seed(s.options.Seed, i)})
+			}
+		}
+	}
+	kpis, err := s.play(ctx, trials)
+	if err != nil {
+		return nil, err
+	}
+	table := make([][]Figure, len(sets[conditions]))
+	for i := range table {
+		for range sets[decisions] {
+			table[i], kpis = append(table[i], sumUp(kpis[:seeds])), kpis[seeds:]
+		}
+	}
+	return table, nil
+}
+
+// sumUp returns the mean cost of at least two days, with Student's interval.
+func sumUp(days []freight.KPIs) Figure {
+	// The costs are taken from the first, so that equal ones give a margin of exactly 0.
+	n, excess := float64(len(days)), make([]float64, len(days))
+	for i := range days {
+		excess[i] = days[i].Cost.Total - days[0].Cost.Total
+	}
+	mean, student := freight.MeanKPIs(days), distuv.StudentsT{Sigma: 1, Nu: n - 1}
+	return Figure{
+		Value: mean.Cost.Total, Margin: student.Quantile(0.975) * stat.StdErr(stat.StdDev(excess, nil), n),
+		Lateness: mean.Lateness, Unserved: mean.Unserved,
+	}
+}
