@@ -74,6 +74,13 @@ linters:
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
+        schedule:
+          list-mode: lax
+          files: ["${base-path}/schedule/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/freight
         market:
           list-mode: lax
           files: ["${base-path}/market/**", "!$test"]
@@ -85,6 +92,16 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
+        exchange:
+          list-mode: lax
+          files: ["${base-path}/exchange/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/schedule
+            - github.com/dray-fleet/dray/market
         truck:
           list-mode: lax
           files: ["${base-path}/truck/**", "!$test"]
@@ -96,7 +113,9 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
         dispatcher:
           list-mode: lax
           files: ["${base-path}/dispatcher/**", "!$test"]
@@ -108,7 +127,9 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
         sim:
           list-mode: lax
@@ -121,7 +142,9 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
             - github.com/dray-fleet/dray/dispatcher
         actors:
@@ -135,9 +158,23 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
             - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/solve
+        solve:
+          list-mode: lax
+          files: ["${base-path}/solve/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/schedule
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/sim
         env:
           list-mode: lax
@@ -150,10 +187,13 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
             - github.com/dray-fleet/dray/dispatcher
             - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/solve
             - github.com/dray-fleet/dray/actors
         train:
           list-mode: lax
@@ -166,10 +206,13 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
             - github.com/dray-fleet/dray/dispatcher
             - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/solve
             - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/env
         review:
@@ -182,10 +225,13 @@ linters:
             - github.com/dray-fleet/dray/freight
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
             - github.com/dray-fleet/dray/dispatcher
             - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/solve
         report:
           list-mode: lax
           files: ["${base-path}/report/**", "!$test"]
@@ -197,10 +243,13 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
             - github.com/dray-fleet/dray/dispatcher
             - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/solve
             - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/env
             - github.com/dray-fleet/dray/train
@@ -216,10 +265,13 @@ linters:
             - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/roads
             - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
             - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/exchange
             - github.com/dray-fleet/dray/truck
             - github.com/dray-fleet/dray/dispatcher
             - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/solve
             - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/env
             - github.com/dray-fleet/dray/train

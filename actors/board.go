@@ -20,10 +20,11 @@ type turn struct {
 
 // A boardActor carries the board's messages. The trucks are its children.
 type boardActor struct {
-	setup *freight.Setup
-	board *dispatcher.Board
-	fleet []*truck.Truck
-	turns chan<- turn
+	setup   *freight.Setup
+	board   *dispatcher.Board
+	fleet   []*truck.Truck
+	turns   chan<- turn
+	workers *pool
 
 	trucks []*actor.PID
 	turn   turn
@@ -43,7 +44,7 @@ func (b *boardActor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
 		for _, t := range b.fleet {
-			b.trucks = append(b.trucks, ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return &truckActor{t} })))
+			b.trucks = append(b.trucks, ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return &truckActor{t} }, actor.WithDispatcher(b.workers))))
 		}
 		return
 	case *market.News:
@@ -51,6 +52,8 @@ func (b *boardActor) Receive(ctx actor.Context) {
 		b.board.Hear(m, out)
 	case *market.Bid:
 		b.board.Bid(m, out)
+	case *market.Quote:
+		b.board.Quote(m)
 	case *market.Ack:
 		b.board.Ack(m, out)
 	case *failure:
@@ -80,6 +83,9 @@ func (b *boardActor) send(ctx actor.Context, out *market.Outbox) {
 	}
 	for i := range out.Calls {
 		ctx.Send(b.trucks[out.Calls[i].Truck], &out.Calls[i])
+	}
+	for i := range out.Tenders {
+		ctx.Send(b.trucks[out.Tenders[i].Truck], &out.Tenders[i])
 	}
 }
 

@@ -33,10 +33,12 @@ func Run(ctx context.Context, setup *freight.Setup, options sim.Options, logger 
 	}))
 	defer system.Shutdown()
 
+	workers := &pool{}
+	defer workers.close()
 	turns := make(chan turn, 1)
 	pid := system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor {
-		return &boardActor{setup: setup, board: board, fleet: trucks, turns: turns}
-	}))
+		return &boardActor{setup: setup, board: board, fleet: trucks, turns: turns, workers: workers}
+	}, actor.WithDispatcher(workers)))
 	defer func() {
 		// The board stops its trucks first. Waiting keeps a policy from being called after Run returns.
 		if err := system.Root.PoisonFuture(pid).Wait(); err != nil {
@@ -50,7 +52,7 @@ func Run(ctx context.Context, setup *freight.Setup, options sim.Options, logger 
 		if more, err := world.Next(ctx, wake, news); err != nil {
 			return nil, err
 		} else if !more {
-			return world.Plan(), nil
+			return world.PlanOf(board), nil
 		}
 		system.Root.Send(pid, news)
 		select {

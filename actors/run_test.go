@@ -14,6 +14,7 @@ import (
 	"github.com/dray-fleet/dray/actors"
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -61,13 +62,14 @@ func TestActorsGiveTheDirectEnginesPlanByteForByte(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, days := range []sim.Days{{Scenario: sim.Scenario{Number: 4}}, {Scenario: sim.Scenario{Number: 3, Notice: new(90.0)}}, {Varied: true, Disrupt: mishaps}} {
-			setup, options := draw(t, days, uint64(i)), sim.Options{Policies: mix, Seed: 5}
+		for k, days := range []sim.Days{{Scenario: sim.Scenario{Number: 4}}, {Scenario: sim.Scenario{Number: 3, Notice: new(90.0)}}, {Varied: true, Disrupt: mishaps}} {
+			setup, options := draw(t, days, uint64(i)), sim.Options{Policies: mix, Seed: 5, Traffic: true}
+			options.Market, options.Dials.Rounds = market.Names()[(i+k)%3], new(0.5)
 			want := text(sim.Run(t.Context(), setup, options))
 			for _, procs := range []int{1, 8} {
 				runtime.GOMAXPROCS(procs)
 				if text(actors.Run(t.Context(), setup, options, nil)) != want {
-					t.Errorf("%s on %+v with GOMAXPROCS %d: the plans differ", name, days, procs)
+					t.Errorf("%s under %s on %+v with GOMAXPROCS %d: the plans differ", name, options.Market, days, procs)
 				}
 			}
 		}

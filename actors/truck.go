@@ -23,6 +23,10 @@ func (t *truckActor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *market.Call:
 		t.bid(ctx, m)
+	case *market.Tender:
+		quote := &market.Quote{}
+		t.truck.Quote(m, quote)
+		ctx.Send(ctx.Parent(), quote)
 	case *market.Award:
 		ack := &market.Ack{}
 		t.truck.Accept(m, ack)

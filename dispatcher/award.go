@@ -3,19 +3,24 @@ package dispatcher
 import (
 	"slices"
 
+	"github.com/dray-fleet/dray/exchange"
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/schedule"
 )
 
 // award tells a truck its schedule, under a new version.
 func (b *Board) award(truck int32, out *market.Outbox) {
 	a := &b.ledger.Trucks[truck]
 	a.Version++
+	b.stay(truck)
 	from := len(out.Jobs)
 	for _, order := range a.Schedule {
 		out.Jobs = append(out.Jobs, b.job(order))
 	}
 	m := next(&out.Awards)
-	m.Stamp, m.Truck, m.Version, m.Now, m.Schedule = b.ledger.Stamp, truck, a.Version, b.ledger.Now, slices.Clip(out.Jobs[from:])
+	m.Stamp, m.Truck, m.Version, m.Now, m.Schedule = b.ledger.Stamp, truck, a.Version, max(b.ledger.Now, a.Told), slices.Clip(out.Jobs[from:])
+	b.count(len(m.Schedule))
 	b.observe(m)
 	b.refile(truck)
 }
@@ -29,25 +34,68 @@ func (b *Board) Ack(ack *market.Ack, out *market.Outbox) {
 	}
 	b.owe(&a.OwesAck, false)
 	a.Silent = false
+	b.count(0)
 	b.observe(ack)
 	b.expect(ack.Truck, &ack.Outlook)
 	b.dispatch(ack.Truck, out)
+	b.hammerIfAllIn(out)
 }
 
-// dispatch sends a truck off for its next order, if it has one and can go.
+// dispatch sends a truck off for its next order, if it has one and can go, or
+// notes when it will. Where many are awarded at once, they go at the market's next
+// step: in the order of their numbers, and after this instant's trades.
 func (b *Board) dispatch(truck int32, out *market.Outbox) {
 	if a := &b.ledger.Trucks[truck]; a.Standing && !a.OwesAck && len(a.Schedule) > 0 {
-		entry := &b.ledger.Orders[a.Schedule[0]]
-		entry.Status = Fixed
-		a.Schedule = append(a.Schedule[:0], a.Schedule[1:]...)
-		a.Standing = false
-		a.Version++
-		d := next(&out.Dispatches)
-		d.Stamp, d.Truck, d.Version, d.Job, d.Depart = b.ledger.Stamp, truck, a.Version, entry.Job, b.ledger.Now
-		b.observe(d)
-		b.recall(true)
+		leave := max(b.ledger.Now, a.Told)
+		if b.market == trading {
+			leave = schedule.Leave(b.rules, &a.Position, b.job(a.Schedule[0]), leave)
+		} else if b.market == firstFree && leave == b.ledger.Now {
+			b.setOff(truck, out)
+			return
+		}
+		b.stay(truck)
+		a.Leaving, a.Leave = true, leave
+		b.leaving.insert(rank{leave, truck})
 	}
 	b.refile(truck)
+}
+
+// stay takes a truck off the list of those that wait to set off.
+func (b *Board) stay(truck int32) {
+	if a := &b.ledger.Trucks[truck]; a.Leaving {
+		a.Leaving = false
+		b.leaving.remove(rank{a.Leave, truck})
+	}
+}
+
+// setOff sends a standing truck off for its next order. If a delay has put that
+// beyond the rules since it was awarded, the order goes back on the board instead.
+func (b *Board) setOff(truck int32, out *market.Outbox) {
+	a := &b.ledger.Trucks[truck]
+	order := a.Schedule[0]
+	entry := &b.ledger.Orders[order]
+	a.Schedule = append(a.Schedule[:0], a.Schedule[1:]...)
+	b.stay(truck)
+	if b.foresees() && !schedule.Pass(b.rules, &a.Position, entry.Job, b.ledger.Now) {
+		b.open(order)
+		b.unsettle(exchange.LaterOrder, order, truck)
+		b.confirm(truck, false, out)
+		return
+	}
+	entry.Status, a.Standing = Fixed, false
+	a.Version++
+	d := next(&out.Dispatches)
+	d.Stamp, d.Truck, d.Version, d.Job, d.Depart = b.ledger.Stamp, truck, a.Version, entry.Job, b.ledger.Now
+	b.count(1)
+	b.observe(d)
+	b.recall(true)
+	b.refile(truck)
+}
+
+// foresees reports whether the board needs to know where a trip will leave its
+// truck. Plain first-free sends a truck off the instant that it has priced the order.
+func (b *Board) foresees() bool {
+	return b.market != firstFree || b.options.Dials.View != nil || b.options.Dials.Delay > 0
 }
 
 // dispossess stops waiting for a truck, and puts its schedule back on the board.
@@ -55,6 +103,10 @@ func (b *Board) dispossess(truck int32, out *market.Outbox) {
 	a := &b.ledger.Trucks[truck]
 	b.owe(&a.OwesBid, false)
 	b.owe(&a.OwesAck, false)
+	for _, order := range a.Schedule {
+		b.unsettle(exchange.LaterOrder, order, freight.Nobody)
+	}
+	b.release()
 	b.reopen(truck)
 	b.recall(true)
 	b.award(truck, out)
@@ -64,18 +116,25 @@ func (b *Board) dispossess(truck int32, out *market.Outbox) {
 // they are overdue. A silent truck's schedule goes back on the board. Each
 // Expire awards it an empty one, and it is called again once it acknowledges that.
 func (b *Board) Expire(out *market.Outbox) {
+	var silent []int32
 	for i := range b.ledger.Trucks {
-		if a := &b.ledger.Trucks[i]; a.OwesBid || a.OwesAck || a.Silent {
-			a.Silent = true
-			b.dispossess(int32(i), out)
+		if a := &b.ledger.Trucks[i]; a.OwesBid || a.OwesAck || a.OwesQuote > 0 || a.Silent {
+			silent = append(silent, int32(i))
 		}
 	}
+	b.adjourn(out)
+	for _, truck := range silent {
+		b.ledger.Trucks[truck].Silent = true
+		b.dispossess(truck, out)
+	}
+	b.hammerIfAllIn(out)
 }
 
 // TakeOver starts a new epoch on a restored board, so that replies to its
 // predecessor count for nothing, and has every truck acknowledge its schedule anew.
 func (b *Board) TakeOver(out *market.Outbox) {
 	b.ledger.Epoch++
+	b.ledger.Bids = nil
 	for i := range b.ledger.Trucks {
 		a := &b.ledger.Trucks[i]
 		b.owe(&a.OwesBid, false)

@@ -1,31 +1,76 @@
 package dispatcher
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/dray-fleet/dray/exchange"
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 )
 
-// A Board runs the first-free market. Its methods must not run concurrently.
+// Options say how a board runs its market. The zero value is first-free.
+type Options struct {
+	// Market is one of [market.Names], or empty for [market.FirstFree].
+	Market string
+	Dials  market.Dials
+	// Seed feeds the choice of lots, and the loss of messages.
+	Seed uint64
+	// Stopwatch, if set, limits trading by time instead of rounds.
+	Stopwatch *exchange.Stopwatch
+	// Observer, if set, is shown the board's messages.
+	Observer market.Observer
+}
+
+// Validate says what is wrong with the options, if anything.
+func (o *Options) Validate() error {
+	if _, ok := mechanisms[o.Market]; !ok {
+		return fmt.Errorf("market is %.64q; it must be one of %s", o.Market, strings.Join(market.Names(), ", "))
+	}
+	return o.Dials.Validate()
+}
+
+type mechanism uint8
+
+const (
+	firstFree mechanism = iota
+	auction
+	trading
+)
+
+var mechanisms = map[string]mechanism{"": firstFree, market.FirstFree: firstFree, market.Auction: auction, market.Trading: trading}
+
+// A Board runs a market. Its methods must not run concurrently.
 type Board struct {
-	rules    *freight.Rules
-	observer market.Observer
-	ledger   Ledger
+	rules   *freight.Rules
+	options Options
+	market  mechanism
+	ledger  Ledger
 
 	// The rest follows from the ledger, or is scratch memory.
 	index         index
 	filed         []bool  // whether each truck is in its pool's idle list
 	passed, spent []int32 // the trucks whose accounts say so
+	leaving       ranking // the trucks that wait to set off, by when they will
 	owed          int     // the replies outstanding
 	near          ranking
 	marks         marks
+	bidders       []int32
+	clearing      market.Clearing
+	sitting       sitting
 }
 
-// New returns a board without trucks or orders. The observer may be nil.
-func New(rules *freight.Rules, observer market.Observer) *Board {
-	return &Board{rules: rules, observer: observer, index: index{rules: rules, pools: make([]*pool, freight.FirstTerminalZone)}}
+// New returns a board without trucks or orders. The options must be valid.
+func New(rules *freight.Rules, options Options) *Board {
+	return &Board{
+		rules: rules, options: options, market: mechanisms[options.Market],
+		ledger: Ledger{Auctioned: -1}, index: index{rules: rules, pools: make([]*pool, freight.FirstTerminalZone)},
+	}
 }
+
+// Traffic returns how much the board and its trucks have told each other.
+func (b *Board) Traffic() market.Traffic { return b.ledger.Traffic }
 
 // Join adds trucks. They join in the order of their numbers, from 0.
 func (b *Board) Join(joins ...market.Join) {
@@ -34,7 +79,7 @@ func (b *Board) Join(joins ...market.Join) {
 		if int(join.Truck) != len(b.ledger.Trucks) {
 			panic("dispatcher: trucks must join in the order of their numbers")
 		}
-		b.ledger.Trucks = append(b.ledger.Trucks, Account{Scope: join.Scope, Outlook: join.State})
+		b.ledger.Trucks = append(b.ledger.Trucks, Account{Scope: join.Scope, Position: join.State, Outlook: join.State})
 		b.enrol(join.Truck)
 	}
 }
@@ -58,6 +103,10 @@ func (b *Board) enrol(truck int32) {
 	if a.Spent {
 		b.spent = append(b.spent, truck)
 	}
+	if a.Leaving {
+		b.leaving.insert(rank{a.Leave, truck})
+	}
+	a.OwesQuote = 0 // the talks begin again
 	for _, owes := range [...]bool{a.OwesBid, a.OwesAck} {
 		if owes {
 			b.owed++
@@ -91,6 +140,11 @@ func (b *Board) expect(truck int32, outlook *freight.State) {
 		o.outlooks.remove(rank{a.Outlook.Free, truck})
 		o.outlooks.insert(rank{outlook.Free, truck})
 	}
+	// What was beyond a truck's hours may not be after a trade, or an early finish.
+	if a.Spent && b.market != firstFree && a.Outlook != *outlook {
+		a.Spent, b.spent = false, slices.DeleteFunc(b.spent, func(t int32) bool { return t == truck })
+		b.refile(truck)
+	}
 	a.Outlook = *outlook
 }
 
@@ -115,8 +169,8 @@ func (b *Board) account(truck int32) *Account {
 func (b *Board) job(order int32) *freight.Job { return b.ledger.Orders[order].Job }
 
 func (b *Board) observe(message any) {
-	if b.observer != nil {
-		b.observer(b.ledger.Now, message)
+	if b.options.Observer != nil {
+		b.options.Observer(b.ledger.Now, message)
 	}
 }
 

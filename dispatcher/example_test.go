@@ -17,8 +17,8 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	t := truck.New(truck.State{Position: setup.Trucks[0]}, setup.Rules, policy.EarliestDeadline())
-	board := dispatcher.New(setup.Rules, nil)
+	t := truck.New(truck.State{Position: setup.Trucks[0]}, setup.Rules, truck.Mind{Policy: policy.EarliestDeadline()})
+	board := dispatcher.New(setup.Rules, dispatcher.Options{})
 	board.Join(t.Join())
 
 	var out market.Outbox

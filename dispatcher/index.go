@@ -74,6 +74,12 @@ func (x *index) candidates(job *freight.Job) (pools [3]*pool) {
 	return pools
 }
 
+// wanted reports whether the fleet has a type of truck that may do a job.
+func (x *index) wanted(job *freight.Job) bool {
+	pools := x.candidates(job)
+	return slices.ContainsFunc(pools[:], func(p *pool) bool { return p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed })
+}
+
 // reserve makes room for so many more orders in the lists that hold most of them.
 func (x *index) reserve(orders int) {
 	for _, p := range x.pools[:freight.FirstTerminalZone] {

@@ -6,6 +6,7 @@ import (
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/schedule"
 )
 
 // A Status is how far an order has come.
@@ -17,6 +18,8 @@ const (
 	Unknown Status = iota
 	// Open orders are on the board.
 	Open
+	// Claimed orders wait for the next auction, off the board: see [Claim].
+	Claimed
 	// Awarded orders are in a truck's schedule, and can still move.
 	Awarded
 	// Fixed orders are those that a truck has set off for.
@@ -30,19 +33,31 @@ type Entry struct {
 	Status Status
 	// Owner is the truck, from Awarded on.
 	Owner int32
+	// Since is when it was last posted.
+	Since float64
 }
 
 // An Account is the ledger's record of a truck.
 type Account struct {
 	Scope policy.Scope
-	// Outlook is how it expects to stand when its schedule is done.
-	Outlook  freight.State
-	Schedule []int32
-	Version  uint32
+	// Position is how it is expected to stand before its schedule, and Outlook after it.
+	// First-free does not need the position, and keeps it only for a limited view.
+	Position, Outlook freight.State
+	Schedule          []int32
+	Version           uint32
 	// Standing is true between orders, from the start of its day.
 	Standing bool
 	// OwesBid and OwesAck mark the replies that the board waits for.
 	OwesBid, OwesAck bool
+	// OwesQuote is the number of prices that the board waits for.
+	OwesQuote int32
+	// Told is when the truck hears, or heard, of the first order of its schedule.
+	Told float64
+	// Leaving is true if it waits to set off, at Leave.
+	Leaving bool
+	Leave   float64
+	// Claims is true while it has a [Claim].
+	Claims bool
 	// Passed is true if it wanted none of its last shortlist. It is called again at
 	// Recall, which is 0 until the board has changed.
 	Passed bool
@@ -56,8 +71,11 @@ type Account struct {
 }
 
 // idle reports whether the truck should be called for bids.
-func (a *Account) idle() bool {
-	return a.Standing && len(a.Schedule) == 0 && !a.Passed && a.available()
+func (a *Account) idle() bool { return a.Standing && a.wantsWork() }
+
+// wantsWork reports whether the truck has nothing to go on with when it is next free.
+func (a *Account) wantsWork() bool {
+	return len(a.Schedule) == 0 && !a.Passed && !a.Claims && a.available()
 }
 
 // available reports whether the truck may yet take one of the open orders.
@@ -67,13 +85,29 @@ func (a *Account) available() bool { return !a.Spent && !a.Broken && !a.Silent }
 // from a saved ledger carries on exactly as the first would have.
 type Ledger struct {
 	market.Stamp
-	Now    float64
-	Orders []Entry
-	Trucks []Account
+	Now     float64
+	Orders  []Entry
+	Trucks  []Account
+	Traffic market.Traffic
+
+	// Bids are those that have come in at the auction in progress. Auctioned is when the last one began.
+	Bids      []market.Bid
+	Claims    []Claim
+	Auctioned float64
+
+	Unsettled Unsettled
+	Barometer schedule.Barometer
+	// Sittings counts the talks that have ended.
+	Sittings int64
 }
 
 func (l *Ledger) clone() Ledger {
-	c := Ledger{Stamp: l.Stamp, Now: l.Now, Orders: slices.Clone(l.Orders), Trucks: slices.Clone(l.Trucks)}
+	c := *l
+	c.Orders, c.Trucks, c.Bids, c.Claims = slices.Clone(l.Orders), slices.Clone(l.Trucks), slices.Clone(l.Bids), slices.Clone(l.Claims)
+	c.Unsettled.Orders, c.Unsettled.Trucks = slices.Clone(l.Unsettled.Orders), slices.Clone(l.Unsettled.Trucks)
+	for i := range c.Bids {
+		c.Bids[i].Offers = slices.Clone(c.Bids[i].Offers)
+	}
 	for i := range c.Trucks {
 		c.Trucks[i].Schedule = slices.Clone(c.Trucks[i].Schedule)
 	}
@@ -84,8 +118,8 @@ func (l *Ledger) clone() Ledger {
 func (b *Board) Ledger() Ledger { return b.ledger.clone() }
 
 // Restore returns a board that remembers what the ledger holds.
-func Restore(rules *freight.Rules, ledger Ledger, observer market.Observer) *Board {
-	b := New(rules, observer)
+func Restore(rules *freight.Rules, ledger Ledger, options Options) *Board {
+	b := New(rules, options)
 	b.ledger = ledger.clone()
 	for i := range b.ledger.Trucks {
 		b.enrol(int32(i))

@@ -4,14 +4,20 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dray-fleet/dray/exchange"
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/schedule"
 )
 
-// Hear takes in an instant's news. If the board is settled, it then calls the
-// first free truck. It calls one at a time, because an order may take no time,
-// and its truck is then first again.
+// Hear takes in an instant's news, which ends any talks in progress. If the board
+// is settled, it then takes the market's next step: one call, one auction or one
+// round of trading. [Board.Wake] says when it has another to take.
 func (b *Board) Hear(news *market.News, out *market.Outbox) {
+	changed := len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0
+	if changed {
+		b.adjourn(out)
+	}
 	b.ledger.Now = max(b.ledger.Now, news.Now)
 	for i := range news.Reports {
 		b.report(&news.Reports[i], out)
@@ -24,23 +30,31 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 	if len(news.Posts) > 0 {
 		b.post(news.Posts, out)
 	}
-	b.recall(len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0)
+	// On a basic day, starts are reported only to an observer, who must change nothing.
+	if changed && b.rules.Basic && len(news.Withdrawals)+len(news.Posts) == 0 && len(b.passed) > 0 {
+		changed = slices.ContainsFunc(news.Reports, func(r market.Report) bool { return r.What != market.Started })
+	}
+	b.recall(changed)
 	if b.Settled() {
-		b.callFirstFree(out)
+		b.proceed(out)
 	}
 }
 
 // takeBack removes an order from the board or from its schedule, and reports
 // whether it could: an order that a truck has set off for is the world's to stop.
 func (b *Board) takeBack(order int32, out *market.Outbox) bool {
+	if b.ledger.Orders[order].Status == Claimed {
+		b.release()
+	}
 	switch entry := &b.ledger.Orders[order]; entry.Status {
 	case Open:
 		b.index.removeOrder(entry.Job)
 	case Awarded:
 		a := &b.ledger.Trucks[entry.Owner]
+		wasFirst := a.Schedule[0] == order
 		a.Schedule = slices.DeleteFunc(a.Schedule, func(o int32) bool { return o == order })
-		b.owe(&a.OwesAck, true)
-		b.award(entry.Owner, out)
+		b.unsettle(exchange.Mishap, freight.Nobody, entry.Owner)
+		b.confirm(entry.Owner, wasFirst, out)
 	default:
 		return false
 	}
@@ -57,6 +71,11 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 	if short := int(last) + 1 - len(b.ledger.Orders); short > 0 {
 		b.ledger.Orders = append(b.ledger.Orders, make([]Entry, short)...)
 	}
+	news := exchange.OrderNews(&b.ledger.Barometer)
+	if b.market == trading {
+		b.ledger.Barometer.Post(b.ledger.Now, jobs)
+	}
+	b.hasten()
 	// In nearly the right order, a batch lands at the lists' cheap end. Packed
 	// into integers it sorts several times as fast as through a comparison.
 	fresh := make([]uint64, 0, len(jobs))
@@ -68,7 +87,8 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 		if entry.Job != nil {
 			b.takeBack(job.Order, out)
 		}
-		entry.Job = job
+		entry.Job, entry.Since = job, b.ledger.Now
+		b.unsettle(news, job.Order, freight.Nobody)
 		fresh = append(fresh, uint64(math.Float32bits(float32(max(job.Deadline, 0))))<<32|uint64(job.Order))
 		b.observe(job)
 	}
@@ -114,6 +134,9 @@ func (b *Board) report(r *market.Report, out *market.Outbox) {
 	}
 	b.observe(r)
 	out.Reports = append(out.Reports, *r)
+	if b.foresees() {
+		b.compare(r)
+	}
 	if len(a.Schedule) == 0 {
 		b.expect(r.Truck, &r.State)
 	}
@@ -125,5 +148,28 @@ func (b *Board) report(r *market.Report, out *market.Outbox) {
 	default:
 		a.Standing = !a.Broken
 		b.dispatch(r.Truck, out)
+	}
+}
+
+// compare replaces a truck's expected position with the reported one, and notes any surprise.
+func (b *Board) compare(r *market.Report) {
+	a := &b.ledger.Trucks[r.Truck]
+	miss := r.State.Free - a.Position.Free
+	if a.Position = r.State; r.What == market.Finished {
+		b.ledger.Barometer.Finish(b.job(r.Order), miss)
+	}
+	if math.Abs(miss) <= schedule.Noticeable && r.What != market.Stopped {
+		return
+	}
+	b.unsettle(exchange.Mishap, freight.Nobody, r.Truck)
+	if a.Claims {
+		b.hasten()
+	}
+	if len(a.Schedule) > 0 {
+		outlook := r.State
+		for _, order := range a.Schedule {
+			schedule.Pass(b.rules, &outlook, b.job(order), b.ledger.Now)
+		}
+		b.expect(r.Truck, &outlook)
 	}
 }

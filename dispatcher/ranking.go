@@ -71,3 +71,6 @@ func (list *ranking) remove(r rank) {
 func (list ranking) sort() {
 	slices.SortFunc(list, func(a, b rank) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.number, b.number)) })
 }
+
+// due reports whether the first entry's time has come.
+func (list ranking) due(now float64) bool { return len(list) > 0 && list[0].key <= now }

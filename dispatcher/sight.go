@@ -13,7 +13,11 @@ import (
 // keeps a call's cost flat however long the backlog grows.
 const nearPool = 2048
 
-// show fills in what a truck's scope asks for, in the outbox's memory. It
+// auctionUrgent is the fewest urgent orders that a bidder at an auction is shown,
+// so that those who lose the first have others to fall back on.
+const auctionUrgent = 16
+
+// show fills in what a truck's scope asks for as of the sight's time, in the outbox's memory. It
 // returns false if the truck may do none of the open orders.
 func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool {
 	a := &b.ledger.Trucks[truck]
@@ -22,26 +26,29 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool 
 	if a.Scope.Near <= 0 {
 		urgent = max(urgent, 1)
 	}
+	if sight.Auction && a.Scope.Near <= 0 {
+		urgent = max(urgent, auctionUrgent)
+	}
 	for ; len(rest) > 0 && len(out.Jobs)-from < urgent; rest = rest[1:] {
 		if job := b.job(rest[0].number); b.rules.Basic || b.allows(a, job) {
 			out.Jobs = append(out.Jobs, job)
 		}
 	}
 	if a.Scope.Near > 0 {
-		for _, r := range b.nearest(a, rest) {
+		for _, r := range b.nearest(a, rest, max(sight.Now, a.Outlook.Free)) {
 			out.Jobs = append(out.Jobs, b.job(rest[r.number].number))
 		}
 	}
 	if len(out.Jobs) == from {
 		return false
 	}
-	sight.Now, sight.Offers, sight.Jobs = b.ledger.Now, 1, slices.Clip(out.Jobs[from:])
+	sight.Jobs = slices.Clip(out.Jobs[from:])
 	if a.Scope.Others > 0 {
 		b.showOthers(int(a.Scope.Others), sight, out)
 	}
 	if a.Scope.Rivals > 0 {
 		b.showRivals(truck, int(a.Scope.Rivals), sight, out)
-		sight.Backlog = b.backlog()
+		sight.Backlog = b.backlog(sight.Now)
 	}
 	return true
 }
@@ -49,15 +56,16 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool 
 // allows reports whether the rules let a truck do a job next.
 func (b *Board) allows(a *Account, job *freight.Job) bool {
 	// Most refusals on a full day are plain without pricing.
-	if job.Cutoff < b.ledger.Now || max(b.ledger.Now, job.Earliest) > a.Outlook.ShiftEnd ||
+	now := b.ledger.Now + b.options.Dials.Delay
+	if job.Cutoff < now || max(now, job.Earliest) > a.Outlook.ShiftEnd ||
 		job.Bars(a.Outlook.TruckTerms) != freight.Allowed {
 		return false
 	}
-	return b.rules.Price(&a.Outlook, job, b.ledger.Now).Refusal == freight.Allowed
+	return b.rules.Price(&a.Outlook, job, now).Refusal == freight.Allowed
 }
 
 // nearest returns the positions in orders of those that a truck could start soonest.
-func (b *Board) nearest(a *Account, orders ranking) ranking {
+func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 	near, want := b.near[:0], int(a.Scope.Near)
 	limit := math.Inf(1)
 	for i, r := range orders {
@@ -68,7 +76,7 @@ func (b *Board) nearest(a *Account, orders ranking) ranking {
 		if job.Earliest >= limit {
 			continue
 		}
-		start := max(b.ledger.Now+b.rules.Approach(&a.Outlook, job).Minutes, job.Earliest)
+		start := max(free+b.rules.Approach(&a.Outlook, job).Minutes, job.Earliest)
 		if start < limit && (b.rules.Basic || b.allows(a, job)) {
 			near.insert(rank{start, int32(i)})
 			if len(near) >= want {
@@ -106,22 +114,24 @@ func (b *Board) showOthers(want int, sight *policy.Sight, out *market.Outbox) {
 }
 
 func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *market.Outbox) {
-	from := len(out.Rivals)
+	// A truck with a claim is no rival for what is left, but may still spare the fleet a charter.
+	from, horizon, priced := len(out.Rivals), b.horizon(truck), b.ledger.Trucks[truck].Outlook.Priced()
 	out.Rivals = slices.Grow(out.Rivals, min(want, len(b.overview().outlooks)))
 	for _, r := range b.overview().outlooks {
 		if len(out.Rivals)-from == want {
 			break
 		}
 		rival := &b.ledger.Trucks[r.number]
-		if r.number != truck && rival.available() && len(b.index.pools[rival.Outlook.Type].open) > 0 {
+		if r.number != truck && rival.available() && (!rival.Claims || priced) && len(b.index.pools[rival.Outlook.Type].open) > 0 &&
+			b.sameCarrier(truck, r.number) && b.within(horizon, r.number) {
 			out.Rivals = append(out.Rivals, policy.Rival{Truck: r.number, State: rival.Outlook})
 		}
 	}
 	sight.Rivals = slices.Clip(out.Rivals[from:])
 }
 
-func (b *Board) backlog() policy.Backlog {
-	open, now := b.overview().open, b.ledger.Now
+func (b *Board) backlog(now float64) policy.Backlog {
+	open := b.overview().open
 	overdue := open.search(rank{key: now})
 	return policy.Backlog{
 		Trucks:       int32(len(b.ledger.Trucks)),

@@ -1,8 +1,6 @@
 package dispatcher
 
 import (
-	"slices"
-
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 )
@@ -30,40 +28,66 @@ func (v Verdict) String() string {
 
 // Trade commits a trade whole and awards each truck its new schedule, or changes nothing.
 func (b *Board) Trade(trade *market.Trade, out *market.Outbox) Verdict {
-	if verdict := b.judge(trade); verdict != Committed {
-		return verdict
+	verdict := b.judge(trade)
+	if verdict == Committed {
+		b.observe(trade)
+		b.commit(trade, out)
 	}
-	for _, change := range trade.Changes {
+	return verdict
+}
+
+func (b *Board) commit(trade *market.Trade, out *market.Outbox) {
+	newFirst := make([]bool, len(trade.Changes))
+	for i, change := range trade.Changes {
+		was := b.ledger.Trucks[change.Truck].Schedule
+		newFirst[i] = len(was) == 0 || len(change.Orders) == 0 || was[0] != change.Orders[0]
 		b.reopen(change.Truck)
 	}
-	for _, change := range trade.Changes {
-		a := &b.ledger.Trucks[change.Truck]
+	for i, change := range trade.Changes {
 		for _, order := range change.Orders {
-			entry := &b.ledger.Orders[order]
-			b.index.removeOrder(entry.Job)
-			entry.Status, entry.Owner = Awarded, change.Truck
+			b.assign(change.Truck, order)
 		}
-		a.Schedule = append(a.Schedule, change.Orders...)
-		b.owe(&a.OwesBid, false)
-		b.owe(&a.OwesAck, true)
-		b.award(change.Truck, out)
+		b.confirm(change.Truck, newFirst[i], out)
 	}
-	return Committed
+}
+
+// assign moves an open order to the end of a truck's schedule.
+func (b *Board) assign(truck, order int32) {
+	a, entry := &b.ledger.Trucks[truck], &b.ledger.Orders[order]
+	b.index.removeOrder(entry.Job)
+	entry.Status, entry.Owner, a.Schedule = Awarded, truck, append(a.Schedule, order)
+}
+
+// confirm awards a truck its changed schedule, and waits for it to acknowledge that.
+func (b *Board) confirm(truck int32, newFirst bool, out *market.Outbox) {
+	a := &b.ledger.Trucks[truck]
+	if newFirst {
+		a.Told = b.arrival(truck)
+	}
+	b.owe(&a.OwesBid, false)
+	b.owe(&a.OwesAck, true)
+	b.award(truck, out)
+}
+
+// fits reports whether a truck could ever do a job.
+func (b *Board) fits(a *Account, job *freight.Job) bool {
+	return b.rules.Refuses(a.Outlook.Type, job)|job.Bars(a.Outlook.TruckTerms) == freight.Allowed
 }
 
 func (b *Board) judge(trade *market.Trade) Verdict {
 	if trade.Epoch != b.ledger.Epoch {
 		return Stale
 	}
-	party := func(changes []market.Change, truck int32) bool {
-		return slices.ContainsFunc(changes, func(c market.Change) bool { return c.Truck == truck })
-	}
-	b.marks.reset(len(b.ledger.Orders))
-	for i, change := range trade.Changes {
-		a := b.account(change.Truck)
-		if a == nil || party(trade.Changes[:i], change.Truck) {
+	party := make(map[int32]bool, len(trade.Changes))
+	for _, change := range trade.Changes {
+		if b.account(change.Truck) == nil || party[change.Truck] {
 			return Malformed
 		}
+		party[change.Truck] = true
+	}
+	b.marks.reset(len(b.ledger.Orders))
+	for _, change := range trade.Changes {
+		a := b.account(change.Truck)
 		if change.Version != a.Version || a.Silent || a.Broken {
 			return Stale
 		}
@@ -72,10 +96,10 @@ func (b *Board) judge(trade *market.Trade) Verdict {
 				return Malformed
 			}
 			entry := &b.ledger.Orders[order]
-			if entry.Status != Open && (entry.Status != Awarded || !party(trade.Changes, entry.Owner)) {
+			if entry.Status != Open && (entry.Status != Awarded || !party[entry.Owner]) {
 				return NotTheirs
 			}
-			if b.rules.Refuses(a.Outlook.Type, entry.Job)|entry.Job.Bars(a.Outlook.TruckTerms) != freight.Allowed {
+			if !b.fits(a, entry.Job) {
 				return Unfit
 			}
 		}

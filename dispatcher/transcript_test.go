@@ -42,7 +42,7 @@ func newConversation(t *testing.T) *conversation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &conversation{t: t, setup: setup, board: dispatcher.New(setup.Rules, nil)}
+	c := &conversation{t: t, setup: setup, board: dispatcher.New(setup.Rules, dispatcher.Options{})}
 	for i, state := range setup.Trucks {
 		c.board.Join(market.Join{Truck: int32(i), Scope: policy.Scope{Urgent: policy.All}, State: state})
 	}
@@ -131,7 +131,7 @@ func (c *conversation) say(command string) []string {
 		c.board.TakeOver(&out)
 	case "ledger":
 		for i, e := range c.board.Ledger().Orders {
-			if status := []string{"", "open", "awarded to T%d", "fixed for T%d", "done by T%d"}[e.Status]; status != "" {
+			if status := []string{"", "open", "claimed", "awarded to T%d", "fixed for T%d", "done by T%d"}[e.Status]; status != "" {
 				lines = append(lines, fmt.Sprintf("O%d %s", i, strings.Replace(status, "%d", fmt.Sprint(e.Owner), 1)))
 			}
 		}
@@ -167,7 +167,7 @@ func (c *conversation) restart() {
 	if err := errors.Join(gob.NewEncoder(&saved).Encode(c.board.Ledger()), gob.NewDecoder(&saved).Decode(&ledger)); err != nil {
 		c.t.Fatal(err)
 	}
-	c.board = dispatcher.Restore(c.setup.Rules, ledger, nil)
+	c.board = dispatcher.Restore(c.setup.Rules, ledger, dispatcher.Options{})
 }
 
 // TestTranscripts plays each file of testdata. A line is a command, and the

@@ -26,6 +26,11 @@ type KPIs struct {
 	// above, but always raises Cost.
 	Unserved float64 `json:"unserved"`
 	Cost     Cost    `json:"cost"`
+
+	// Messages counts those between the board and its trucks, and Items the orders,
+	// rivals, offers and prices in them. A run counts them only if asked to.
+	Messages float64 `json:"messages,omitzero"`
+	Items    float64 `json:"items,omitzero"`
 }
 
 // A Unit is what a KPI is measured in.
@@ -41,6 +46,8 @@ const (
 	// Count is for a number of orders, and Money for a cost.
 	Count Unit = "orders"
 	Money Unit = "cost"
+	// Number is for a count of anything else.
+	Number Unit = "number"
 )
 
 // A KPI describes one of the figures in [KPIs], for tables and plots.
@@ -74,10 +81,16 @@ var CostKPIs = []KPI{
 	{"cost", "Total cost", Money, func(k *KPIs) *float64 { return &k.Cost.Total }},
 }
 
+// TrafficKPIs lists the figures that say how much talk a plan took.
+var TrafficKPIs = []KPI{
+	{"messages", "Messages", Number, func(k *KPIs) *float64 { return &k.Messages }},
+	{"items", "Items in messages", Number, func(k *KPIs) *float64 { return &k.Items }},
+}
+
 // MeanKPIs returns the mean of each figure over some days.
 func MeanKPIs(days []KPIs) KPIs {
 	var mean KPIs
-	for _, kpi := range slices.Concat(AllKPIs, CostKPIs) {
+	for _, kpi := range slices.Concat(AllKPIs, CostKPIs, TrafficKPIs) {
 		for i := range days {
 			*kpi.In(&mean) += *kpi.In(&days[i]) / float64(len(days))
 		}

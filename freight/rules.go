@@ -97,7 +97,7 @@ func (r *Rules) Price(truck *State, job *Job, now float64) (trip Trip) {
 	return trip
 }
 
-// PriceInto is [Rules.Price] for hot loops, which copying a new trip would stall. The trip must be zero.
+// PriceInto is [Rules.Price] for hot loops, which copying a new trip would stall.
 func (r *Rules) PriceInto(trip *Trip, truck *State, job *Job, now float64) {
 	if !r.Basic {
 		state := *truck
@@ -111,11 +111,24 @@ func (r *Rules) PriceInto(trip *Trip, truck *State, job *Job, now float64) {
 // before now. Without an actual, that is what the truck may expect. Under
 // [Rules.Basic] the caller sees to it that [Rules.Refuses] allows the truck's type.
 func (r *Rules) Do(truck *State, job *Job, now float64, actual *Actual) (trip Trip) {
-	if r.Basic && actual == nil {
-		r.sum(&trip, truck, job, now)
-		truck.At, truck.Free, truck.Chassis, truck.Used = job.End(), trip.Finish, job.Destination.Craning, true
+	if actual == nil {
+		r.Expect(truck, job, now, &trip)
 		return trip
 	}
+	return r.walkThrough(truck, job, now, actual)
+}
+
+// Expect is [Rules.Do] without an actual, into the caller's trip. Searches spend most of their time here.
+func (r *Rules) Expect(truck *State, job *Job, now float64, trip *Trip) {
+	if !r.Basic {
+		*trip = r.walkThrough(truck, job, now, nil)
+		return
+	}
+	r.sum(trip, truck, job, now)
+	truck.At, truck.Free, truck.Chassis, truck.Used = job.End(), trip.Finish, job.Destination.Craning, true
+}
+
+func (r *Rules) walkThrough(truck *State, job *Job, now float64, actual *Actual) (trip Trip) {
 	w := walk{rules: r, actual: actual, State: *truck}
 	w.Free, w.Used = max(truck.Free, now), true
 	trip = w.do(job)
@@ -131,13 +144,28 @@ func (r *Rules) Do(truck *State, job *Job, now float64, actual *Actual) (trip Tr
 
 // sum is a walk on which nothing can intervene.
 func (r *Rules) sum(trip *Trip, truck *State, job *Job, now float64) {
-	trip.Empty, trip.Depart = r.Approach(truck, job), max(truck.Free, now)
-	trip.Start = max(trip.Depart+trip.Empty.Minutes, job.Earliest)
-	trip.Finish, trip.Measured, trip.Lateness = trip.Start+job.Haul.Minutes, trip.Start, job.Lateness(trip.Start)
+	var empty Leg
+	if truck.Chassis == job.Origin.Craning {
+		empty = r.Drive(truck.At, &job.Origin)
+	} else {
+		empty = r.Approach(truck, job)
+	}
+	depart := later(truck.Free, now)
+	start := later(depart+empty.Minutes, job.Earliest)
+	trip.Empty, trip.Depart, trip.Start, trip.Refusal = empty, depart, start, Allowed
+	trip.Finish, trip.Measured, trip.Lateness = start+job.Haul.Minutes, start, job.Lateness(start)
+}
+
+// later is max for times, which are never NaN. The built-in takes three times as long to allow for that.
+func later(a, b float64) float64 {
+	if a > b {
+		return a
+	}
+	return b
 }
 
 // Lateness returns the job's lateness, given the moment that its deadline bounds.
-func (j *Job) Lateness(measured float64) float64 { return max(0, measured-j.Due) }
+func (j *Job) Lateness(measured float64) float64 { return later(measured-j.Due, 0) }
 
 // GoHome takes a truck home, by a terminal if it has a chassis to return. It
 // returns the kilometres, and any limit that the truck's day has then overrun.

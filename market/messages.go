@@ -1,13 +1,13 @@
 package market
 
 import (
+	"math"
+	"slices"
+
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/schedule"
 )
-
-// FirstFree names the market in which the truck that is free soonest takes one
-// of the open orders that it may do.
-const FirstFree = "first-free"
 
 // A Stamp places a message in the board's history. A reply repeats the stamp of
 // what it answers.
@@ -79,6 +79,9 @@ type Call struct {
 type Offer struct {
 	Order int32
 	Value float64
+	// Leave, at an auction, is when the truck would set off. Until then it waits
+	// rather than commit itself.
+	Leave float64
 }
 
 // A Bid answers a call with the truck's best offers, best first. A truck that
@@ -89,12 +92,41 @@ type Bid struct {
 	Offers []Offer
 }
 
+// A Lot is a run of orders that changes hands whole. It may be empty.
+type Lot struct {
+	Jobs []*freight.Job
+	// Worth bounds what its holder could save by being rid of it.
+	Worth float64
+}
+
+// A Tender asks a truck what its schedule would cost with each of some lots put
+// into it. It commits nobody to anything.
+type Tender struct {
+	Stamp
+	Truck int32
+	Terms schedule.Terms
+	// Keep is the draft of its schedule without the lot that it puts up, which is Lots[Own].
+	Keep []*freight.Job
+	Lots []Lot
+	Own  int32
+	// Limit, with a lot's worth added, is the guided price beyond which the truck need not quote.
+	Limit float64
+}
+
+// A Quote answers a tender with a price for each lot.
+type Quote struct {
+	Stamp
+	Truck  int32
+	Prices []schedule.Price
+}
+
 // An Award replaces a truck's schedule: the orders that it owns and has not yet
 // set off for. Hearing one twice, or after a later one, changes nothing.
 type Award struct {
 	Stamp
-	Truck    int32
-	Version  uint32
+	Truck   int32
+	Version uint32
+	// Now is when the truck can act on it.
 	Now      float64
 	Schedule []*freight.Job
 }
@@ -133,4 +165,30 @@ type Change struct {
 type Trade struct {
 	Stamp
 	Changes []Change
+	// Rounds is how many it took to find. Gain is the minutes of lateness that
+	// it saves by the trucks' own quotes, and GainKm the empty kilometres.
+	Rounds       int
+	Gain, GainKm float64
+}
+
+// Traffic counts what a board and its trucks have told each other, apart from
+// the world's reports.
+type Traffic struct {
+	Messages int64
+	// Items counts the orders, rivals, offers and prices inside them.
+	Items int64
+}
+
+// Answer prices a tender for a truck, reusing the memory of the pricer and the quote.
+func (t *Tender) Answer(pricer *schedule.Pricer, rules *freight.Rules, truck *schedule.Holder, quote *Quote) {
+	pricer.Hold(rules, &t.Terms, truck, t.Keep)
+	quote.Stamp, quote.Truck = t.Stamp, t.Truck
+	quote.Prices = slices.Grow(quote.Prices[:0], len(t.Lots))[:len(t.Lots)]
+	for i := range t.Lots {
+		limit := t.Limit + t.Lots[i].Worth
+		if i == int(t.Own) {
+			limit = math.Inf(1)
+		}
+		quote.Prices[i] = pricer.With(t.Lots[i].Jobs, limit)
+	}
 }

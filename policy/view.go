@@ -57,6 +57,9 @@ type Sight struct {
 	Backlog Backlog
 	// Offers is how many of its best orders the truck is asked to bid on.
 	Offers int32
+	// Auction is true if other trucks bid at the same time, and the best matching
+	// of all the bids wins. The truck may then be busy still.
+	Auction bool
 }
 
 // Clone returns a copy that stays valid after the call is answered.

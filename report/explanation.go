@@ -9,6 +9,7 @@ import (
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/review"
 )
 
@@ -21,6 +22,7 @@ func WriteExplanation(w io.Writer, e *review.Explanation, date dayfile.Date, all
 	x := explainer{Explanation: e, date: date, all: all}
 	x.answer()
 	x.calls()
+	x.moves()
 	x.others()
 	x.say("\nRules: %s", strings.Join(e.Rules, ", "))
 	_, err := io.WriteString(w, x.text.String())
@@ -75,10 +77,22 @@ func (x *explainer) answer() {
 
 // reason says why the last call ended in an award, and whether another truck was better placed.
 func (x *explainer) reason() {
-	award := &x.Calls[len(x.Calls)-1]
-	if award.Shortlist == 1 {
+	if x.Market == market.Trading {
+		x.tradeReason()
+		return
+	}
+	var award *review.Call
+	for i := range x.Calls {
+		if x.Calls[i].Answer == review.Took {
+			award = &x.Calls[i]
+		}
+	}
+	switch {
+	case x.Market == market.Auction:
+		x.say("Why: %s won it at the auction of %s, in the matching of all the bids that was worth most.", award.Truck, x.date.Clock(award.Time))
+	case award.Shortlist == 1:
 		x.say("Why: %s was the first free truck to take it; its policy weighed no other order.", award.Truck)
-	} else {
+	default:
 		x.say("Why: %s was the first free truck to put it first, of the %d orders that it weighed.", award.Truck, award.Shortlist)
 	}
 	if len(x.Others) == 0 || award.Quote == nil {
@@ -106,7 +120,7 @@ func (x *explainer) calls() {
 	var shown []*review.Call
 	var rest tallies
 	for i := range slices.Backward(x.Calls) {
-		if c := &x.Calls[i]; x.all || len(shown) < bidLimit && (c.Answer == review.Took || c.Answer == review.Preferred) {
+		if c := &x.Calls[i]; x.all || len(shown) < bidLimit && (c.Answer == review.Took || c.Answer == review.Preferred || c.Answer == review.Offered) {
 			shown = append(shown, c)
 		}
 	}
@@ -147,6 +161,8 @@ func (x *explainer) bids(calls []*review.Call) {
 		row(x.date.Clock(c.Time), c.Truck, c.Quote, answerOf(c))
 		switch {
 		case c.Rival == nil:
+		case c.Answer == review.Offered, x.Market == market.Auction:
+			row("", "", c.Rival, "its best other")
 		case c.Answer == review.Took:
 			row("", "", c.Rival, "its next best")
 		default:
@@ -165,6 +181,8 @@ func answerOf(c *review.Call) string {
 		return "took it"
 	case review.Preferred:
 		return "preferred another"
+	case review.Offered:
+		return "bid, and got another or waited"
 	case review.Unlisted:
 		return "did not have it on its shortlist"
 	case review.Unpaid:
@@ -200,7 +218,11 @@ func (x *explainer) others() {
 	for i := range x.Others {
 		switch b := &x.Others[i]; {
 		case x.all || b.Able() && i < otherLimit:
-			rows = append(rows, append([]string{b.Truck}, x.quote(b.Quote, strings.Join(append([]string{x.status(b)}, b.Refusals...), "; "))...))
+			notes := append([]string{x.status(b)}, b.Refusals...)
+			if b.Burden != nil {
+				notes = append(notes, "in its schedule, "+burdenOf(b.Burden))
+			}
+			rows = append(rows, append([]string{b.Truck}, x.quote(b.Quote, strings.Join(notes, "; "))...))
 		case b.Able():
 			rest.add("could have done it too, at no lower cost", b.Truck, 0)
 		default:

@@ -25,11 +25,11 @@ func Explain(ctx context.Context, setup *freight.Setup, options sim.Options, ord
 		return nil, fmt.Errorf("order %q: %w", order, ErrNoSuchOrder)
 	}
 	w := &witness{
-		Explanation: Explanation{Order: order, Calls: []Call{}, Others: []Bystander{}},
+		Explanation: Explanation{Order: order, Market: cmp.Or(options.Market, market.FirstFree), Calls: []Call{}, Others: []Bystander{}},
 		setup:       setup, job: &setup.Jobs[number], trucks: make([]standing, len(setup.Trucks)),
 	}
 	for i, state := range setup.Trucks {
-		w.trucks[i] = standing{State: state, status: OffShift}
+		w.trucks[i] = standing{State: state, outlook: state, status: OffShift}
 	}
 	options.Observer, options.Policies = w.observe, w.overhear(options.Policies)
 	plan, err := sim.Run(ctx, setup, options)
@@ -51,43 +51,56 @@ type witness struct {
 	job      *freight.Job
 	postedAt float64
 	open     bool
-	trucks   []standing
-
-	// shown is the current call's shortlist; weighed is the part of it that the
-	// truck put to its policy, and values is the policy's answer.
-	shown, weighed []*freight.Job
-	values         []float64
+	// held is true while it is in a truck's schedule.
+	held   bool
+	trucks []standing
 }
 
 // A standing is what the messages have told of a truck.
 type standing struct {
 	freight.State
-	status Status
-	doing  string
+	status   Status
+	doing    string
+	schedule []*freight.Job
+	// outlook is how it expects to stand after that schedule.
+	outlook freight.State
+
+	// shown is its last call's shortlist; weighed is the part of it that the
+	// truck put to its policy, and values is the policy's answer.
+	shown, weighed []*freight.Job
+	values         []float64
 }
 
 func (w *witness) observe(now float64, message any) {
 	switch m := message.(type) {
 	case *freight.Job:
 		if m.Order == w.job.Order {
-			w.job, w.postedAt, w.open, w.Posted = m, now, true, cmp.Or(w.Posted, &now)
+			w.job, w.postedAt, w.open, w.held, w.Posted = m, now, true, false, cmp.Or(w.Posted, &now)
 		}
 	case *market.Withdrawal:
 		if m.Order == w.job.Order {
 			w.survey(now, freight.Nobody)
 		}
 	case *market.Call:
-		w.shown, w.weighed = append(w.shown[:0], m.Jobs...), w.weighed[:0]
+		t := &w.trucks[m.Truck]
+		t.shown, t.weighed = append(t.shown[:0], m.Jobs...), t.weighed[:0]
 	case *market.Bid:
-		if w.open {
+		if w.open && !w.held {
 			w.Calls = append(w.Calls, w.call(now, m))
 		}
+	case *market.Trade:
+		w.trade(now, m)
+	case *market.Award:
+		w.award(now, m)
+	case *market.Ack:
+		w.trucks[m.Truck].outlook = m.Outlook
 	case *market.Dispatch:
 		if m.Job.Order == w.job.Order {
 			w.survey(now, m.Truck)
 		}
 		t := &w.trucks[m.Truck]
 		w.setup.Rules.Do(&t.State, m.Job, m.Depart, nil)
+		t.schedule = slices.DeleteFunc(t.schedule, func(job *freight.Job) bool { return job.Order == m.Job.Order })
 		t.status, t.doing = Busy, w.setup.Day.Orders[m.Job.Order].ID
 	case *market.Report:
 		t := &w.trucks[m.Truck]
@@ -97,6 +110,22 @@ func (w *witness) observe(now float64, message any) {
 			t.status, t.doing = Broken, ""
 		default:
 			t.status, t.doing = Idle, ""
+		}
+	}
+}
+
+// award notes a truck's schedule, and which bid won the order if that is in it.
+func (w *witness) award(now float64, award *market.Award) {
+	t, id := &w.trucks[award.Truck], w.setup.Day.Trucks[award.Truck].ID
+	t.schedule = slices.Clone(award.Schedule)
+	w.held = slices.ContainsFunc(w.trucks, func(t standing) bool { return slices.ContainsFunc(t.schedule, w.isOrder) })
+	if w.Market != market.Auction || !slices.ContainsFunc(t.schedule, w.isOrder) {
+		return
+	}
+	for i := len(w.Calls) - 1; i >= 0 && w.Calls[i].Time == now; i-- {
+		if w.Calls[i].Truck == id {
+			w.Calls[i].Answer = Took
+			return
 		}
 	}
 }
@@ -119,48 +148,52 @@ type overheard struct {
 
 func (o overheard) Value(view *policy.View, values []float64) error {
 	err := o.Policy.Value(view, values)
-	o.by.weighed, o.by.values = append(o.by.weighed[:0], view.Jobs...), append(o.by.values[:0], values...)
+	t := &o.by.trucks[view.Truck]
+	t.weighed, t.values = append(t.weighed[:0], view.Jobs...), append(t.values[:0], values...)
 	return err
 }
 
 // call accounts for a bid that was made while the order was on the board.
 func (w *witness) call(now float64, bid *market.Bid) Call {
-	truck := &w.trucks[bid.Truck].State
-	c := Call{Time: now, Truck: w.setup.Day.Trucks[bid.Truck].ID, Prospect: w.prospect(truck, w.job, now), Shortlist: len(w.weighed)}
-	isOrder := func(job *freight.Job) bool { return job.Order == w.job.Order }
-	at := slices.IndexFunc(w.weighed, isOrder)
+	t := &w.trucks[bid.Truck]
+	truck := &t.State
+	if len(t.schedule) > 0 {
+		truck = &t.outlook
+	}
+	c := Call{Time: now, Truck: w.setup.Day.Trucks[bid.Truck].ID, Prospect: w.prospect(truck, w.job, now), Shortlist: len(t.weighed)}
+	valued := func(i int) *Quote {
+		quote := w.prospect(truck, t.weighed[i], now).Quote
+		if quote != nil && t.values[i] > -math.MaxFloat64 {
+			quote.Value = new(t.values[i])
+		}
+		return quote
+	}
+	at := slices.IndexFunc(t.weighed, w.isOrder)
 	switch {
+	case at >= 0 && w.Market == market.Auction:
+		c.Answer = Offered
 	case at >= 0 && bid.Offers[0].Order == w.job.Order:
 		c.Answer = Took
 	case at >= 0:
 		c.Answer = Preferred
 	case c.Refusals != nil:
 		c.Answer = Refused
-	case slices.ContainsFunc(w.shown, isOrder):
+	case slices.ContainsFunc(t.shown, w.isOrder):
 		c.Answer = Unpaid
 	default:
 		c.Answer = Unlisted
 	}
 	if at >= 0 {
-		c.Quote = w.valued(truck, at, now)
-		w.values[at] = math.Inf(-1)
+		c.Quote = valued(at)
+		t.values[at] = math.Inf(-1)
 	}
-	if len(w.weighed) == 0 {
+	if len(t.weighed) == 0 {
 		return c
 	}
-	if best := policy.Best(w.weighed, w.values); w.values[best] > -math.MaxFloat64 {
-		c.Rival = w.valued(truck, best, now)
+	if best := policy.Best(t.weighed, t.values); t.values[best] > -math.MaxFloat64 {
+		c.Rival = valued(best)
 	}
 	return c
-}
-
-// valued quotes one of the orders that the policy has just weighed.
-func (w *witness) valued(truck *freight.State, i int, now float64) *Quote {
-	quote := w.prospect(truck, w.weighed[i], now).Quote
-	if quote != nil && w.values[i] > -math.MaxFloat64 {
-		quote.Value = new(w.values[i])
-	}
-	return quote
 }
 
 func (w *witness) prospect(truck *freight.State, job *freight.Job, now float64) Prospect {
@@ -185,7 +218,12 @@ func (w *witness) survey(now float64, taker int32) {
 		if t.status != Broken {
 			b.Prospect = w.prospect(&t.State, w.job, now)
 		}
-		if int32(i) != taker {
+		if t.status != Broken && w.Market == market.Trading {
+			b.Burden = w.burden(t, now)
+		}
+		if int32(i) == taker {
+			w.Burden = b.Burden
+		} else {
 			w.Others = append(w.Others, b)
 		}
 	}
@@ -193,7 +231,8 @@ func (w *witness) survey(now float64, taker int32) {
 		if !b.Able() {
 			return []float64{math.Inf(1)}
 		}
-		return []float64{b.Quote.Cost, b.Quote.Start, b.Quote.EmptyMinutes}
+		burden := cmp.Or(b.Burden, &Burden{Cost: math.MaxFloat64})
+		return []float64{burden.Cost, burden.EmptyKm, b.Quote.Cost, b.Quote.Start, b.Quote.EmptyMinutes}
 	}
 	slices.SortStableFunc(w.Others, func(a, b Bystander) int { return slices.Compare(rank(&a), rank(&b)) })
 }

@@ -6,6 +6,7 @@ import "github.com/dray-fleet/dray/freight"
 type Explanation struct {
 	Order   string  `json:"order"`
 	Outcome Outcome `json:"outcome"`
+	Market  string  `json:"market"`
 	// Assignment is set if the order was done, and Reason if it was not.
 	Assignment  *freight.Assignment    `json:"assignment,omitzero"`
 	Reason      string                 `json:"reason,omitzero"`
@@ -18,9 +19,13 @@ type Explanation struct {
 	Deadline float64 `json:"deadline"`
 	// Calls are all that were made while it was on the board.
 	Calls []Call `json:"calls"`
+	// Moves are the trades in which it changed hands, and Burden is what it added
+	// to its truck's schedule. Only the trade market has them.
+	Moves  []Move  `json:"moves,omitempty"`
+	Burden *Burden `json:"burden,omitzero"`
 	// Others are the trucks that did not get it, as they stood when it last left
 	// the board, or after their day's work if it never did. Those that could have
-	// done it come first, the cheapest and then the soonest ahead.
+	// done it come first, the least burdened, the cheapest and then the soonest ahead.
 	Others []Bystander `json:"others"`
 }
 
@@ -42,6 +47,8 @@ const (
 	Took Answer = "took"
 	// Preferred means that it weighed the order and took another.
 	Preferred Answer = "preferred-another"
+	// Offered means that it bid on the order at an auction, and got another or waited.
+	Offered Answer = "offered"
 	// Refused means that a rule kept it from the order.
 	Refused Answer = "refused"
 	// Unlisted means that more urgent or nearer orders filled its shortlist.
@@ -58,7 +65,7 @@ type Call struct {
 	Prospect
 	// Shortlist counts the orders that its policy weighed.
 	Shortlist int `json:"shortlist"`
-	// Rival is the order that it took instead or, if it took this one, its next best.
+	// Rival is the order that it valued most of the rest.
 	Rival *Quote `json:"rival,omitzero"`
 }
 
@@ -105,6 +112,8 @@ type Bystander struct {
 	Doing string  `json:"doing,omitzero"`
 	Free  float64 `json:"free"`
 	Prospect
+	// Burden, under the trade market, is nil if the order did not fit in its schedule.
+	Burden *Burden `json:"burden,omitzero"`
 }
 
 // Able reports whether the truck could have done the order next.

@@ -37,6 +37,10 @@ type logLine struct {
 	Shortlist int           `json:"shortlist,omitzero"`
 	Offers    []loggedOffer `json:"offers,omitzero"`
 	Orders    []string      `json:"orders,omitzero"`
+	Trucks    []string      `json:"trucks,omitzero"`
+	Rounds    int           `json:"rounds,omitzero"`
+	Gain      *float64      `json:"gain,omitzero"`
+	GainKm    *float64      `json:"gain_km,omitzero"`
 }
 
 type loggedOffer struct {
@@ -72,6 +76,11 @@ func (l *EventLog) Observe(now float64, message any) {
 		line.Offers = make([]loggedOffer, len(m.Offers))
 		for i, offer := range m.Offers {
 			line.Offers[i] = loggedOffer{l.day.Orders[offer.Order].ID, offer.Value}
+		}
+	case *market.Trade:
+		line.Event, line.Round, line.Rounds, line.Gain, line.GainKm = "trade", m.Round, m.Rounds, &m.Gain, &m.GainKm
+		for _, change := range m.Changes {
+			line.Trucks = append(line.Trucks, l.day.Trucks[change.Truck].ID)
 		}
 	case *market.Award:
 		about("award", m.Round, m.Truck)

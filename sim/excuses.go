@@ -41,7 +41,7 @@ var never = map[freight.Refusal]string{
 
 // crowded says why no truck could do it after its other work.
 var crowded = map[freight.Refusal]string{
-	freight.Allowed:          "no truck bid on it",
+	freight.Allowed:          "it waited for another truck until it was too late for those that were free",
 	freight.PastCutoff:       "no truck was free in time for its cut-off",
 	freight.PastDrivingLimit: "no truck had enough driving time left",
 	freight.PastShiftEnd:     "no truck had enough of its shift left",

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dray-fleet/dray/dispatcher"
 	"github.com/dray-fleet/dray/freight"
 )
 
@@ -211,4 +212,13 @@ func (b *books) close() {
 		k.Cost.Unserved = k.Unserved * b.setup.UnservedCost()
 	}
 	k.Cost.Total = k.Cost.Lateness + k.Cost.Charters + k.Cost.Unserved
+}
+
+// PlanOf is [World.Plan] for a day that a board has run: it adds the board's traffic, if that was asked for.
+func (w *World) PlanOf(board *dispatcher.Board) *freight.Plan {
+	plan := w.Plan()
+	if traffic := board.Traffic(); w.options.Traffic {
+		plan.KPIs.Messages, plan.KPIs.Items = float64(traffic.Messages), float64(traffic.Items)
+	}
+	return plan
 }

@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -95,6 +96,11 @@ func drawOptions(t *rapid.T) sim.Options {
 	return sim.Options{
 		Policies: policy.Mix{Default: named(), ByType: map[string]policy.Policy{freight.Port: named()}},
 		Seed:     rapid.Uint64().Draw(t, "seed"),
+		Market:   rapid.SampledFrom(market.Names()).Draw(t, "market"),
+		Dials: market.Dials{
+			Rounds: new(0.1), View: rapid.Ptr(rapid.IntRange(0, 3), true).Draw(t, "view"), Carriers: rapid.IntRange(0, 2).Draw(t, "carriers"),
+			Delay: rapid.SampledFrom([]float64{0, 0, 5}).Draw(t, "delay"), Loss: rapid.SampledFrom([]float64{0, 0, 0.3}).Draw(t, "loss"),
+		},
 	}
 }
 

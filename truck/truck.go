@@ -11,6 +11,7 @@ import (
 	"github.com/dray-fleet/dray/internal/stream"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/schedule"
 )
 
 // State is all that a truck remembers. It is plain data: a truck made from a
@@ -30,22 +31,34 @@ type State struct {
 	// Schedule holds the orders that it owns and has not yet set off for.
 	Schedule []*freight.Job
 	Version  uint32
+	// Awarded is when it could first act on that schedule.
+	Awarded float64
+	// Hauled is the minutes of hauling in the orders that it has set off for.
+	Hauled float64
+}
+
+// A Mind is what a truck decides by.
+type Mind struct {
+	Policy policy.Policy
+	// Foresight enters its quotes in trades. It may be nil.
+	Foresight *schedule.Foresight
 }
 
 // A Truck answers the board. Its methods must not run concurrently.
 type Truck struct {
-	state  State
-	rules  *freight.Rules
-	policy policy.Policy
+	state State
+	rules *freight.Rules
+	mind  Mind
 
+	pricer schedule.Pricer
 	view   policy.View
 	values []float64
 }
 
 // New returns a truck in the given state.
-func New(state State, rules *freight.Rules, p policy.Policy) *Truck {
+func New(state State, rules *freight.Rules, mind Mind) *Truck {
 	state.Schedule = slices.Clone(state.Schedule)
-	return &Truck{state: state, rules: rules, policy: p}
+	return &Truck{state: state, rules: rules, mind: mind}
 }
 
 // State returns a copy of what the truck remembers.
@@ -57,7 +70,7 @@ func (t *Truck) State() State {
 
 // Join returns the message with which the truck joins a board.
 func (t *Truck) Join() market.Join {
-	join := market.Join{Truck: t.state.Number, Scope: t.policy.Scope()}
+	join := market.Join{Truck: t.state.Number, Scope: t.mind.Policy.Scope()}
 	t.predict(&join.State)
 	if join.State.Priced() {
 		join.Scope.Urgent, join.Scope.Rivals = max(join.Scope.Urgent, charterUrgent), policy.All
@@ -71,12 +84,19 @@ func (t *Truck) View(call *market.Call) *policy.View {
 	v := &t.view
 	v.Sight = call.Sight
 	v.Rules, v.Truck = t.rules, t.state.Number
-	t.predict(&v.Self)
+	t.outlook(&v.Self)
 	v.Seed = stream.Seed(t.state.Seed, stream.Choice, call.Round, uint64(t.state.Number))
+	if len(t.state.Schedule) > 0 && !t.rules.Basic {
+		// After a delay, the board's idea of where the schedule ends may not be the truck's.
+		v.Jobs = slices.DeleteFunc(slices.Clone(v.Jobs), func(job *freight.Job) bool {
+			return t.rules.Price(&v.Self, job, v.Now).Refusal != freight.Allowed
+		})
+	}
 	if v.Self.Priced() {
-		if v.Jobs = worthHiring(v); len(v.Jobs) == 0 {
-			return nil
-		}
+		v.Jobs = worthHiring(v)
+	}
+	if len(v.Jobs) == 0 {
+		return nil
 	}
 	return v
 }
@@ -91,18 +111,36 @@ func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 	}
 	t.values = slices.Grow(t.values[:0], len(view.Jobs))[:len(view.Jobs)]
 	clear(t.values)
-	if err := t.policy.Value(view, t.values); err != nil {
+	if err := t.mind.Policy.Value(view, t.values); err != nil {
 		return err
 	}
 	if err := policy.CheckFinite(t.values); err != nil {
 		return err
 	}
-	for range min(int(call.Offers), len(view.Jobs)) {
-		best := policy.Best(view.Jobs, t.values)
-		bid.Offers = append(bid.Offers, market.Offer{Order: view.Jobs[best].Order, Value: t.values[best]})
-		t.values[best] = math.Inf(-1)
-	}
+	Offer(view, t.values, bid)
 	return nil
+}
+
+// Offer adds to a bid the best of a view's orders by the given values, which it overwrites.
+func Offer(view *policy.View, values []float64, bid *market.Bid) {
+	for range min(int(view.Offers), len(view.Jobs)) {
+		best := policy.Best(view.Jobs, values)
+		if len(bid.Offers) > 0 && values[best] <= -math.MaxFloat64 {
+			break // the policy did not weigh the rest
+		}
+		offer := market.Offer{Order: view.Jobs[best].Order, Value: values[best]}
+		if view.Auction {
+			offer.Leave = schedule.Leave(view.Rules, &view.Self, view.Jobs[best], view.Now)
+		}
+		bid.Offers, values[best] = append(bid.Offers, offer), math.Inf(-1)
+	}
+}
+
+// Quote answers a tender, reusing the memory of quote's prices. It commits the truck to nothing.
+func (t *Truck) Quote(tender *market.Tender, quote *market.Quote) {
+	holder := schedule.Holder{Hauled: t.state.Hauled, Foresight: t.mind.Foresight}
+	t.predict(&holder.State)
+	tender.Answer(&t.pricer, t.rules, &holder, quote)
 }
 
 // Accept takes on an award, unless the truck holds something newer, and
@@ -110,12 +148,10 @@ func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 func (t *Truck) Accept(award *market.Award, ack *market.Ack) {
 	if t.advance(award.Epoch, award.Version) {
 		t.state.Schedule = append(t.state.Schedule[:0], award.Schedule...)
+		t.state.Awarded = award.Now
 	}
 	ack.Stamp, ack.Truck, ack.Version = award.Stamp, t.state.Number, t.state.Version
-	t.predict(&ack.Outlook)
-	for _, job := range t.state.Schedule {
-		t.rules.Do(&ack.Outlook, job, award.Now, nil)
-	}
+	t.outlook(&ack.Outlook)
 }
 
 // SetOff starts the truck on an order.
@@ -127,6 +163,7 @@ func (t *Truck) SetOff(dispatch *market.Dispatch) {
 		t.state.Schedule = append(s[:0], s[1:]...)
 	}
 	t.state.Heading, t.state.Depart = dispatch.Job, dispatch.Depart
+	t.state.Hauled += dispatch.Job.Haul.Minutes
 }
 
 // Hear replaces the truck's prediction with the world's report.
@@ -140,6 +177,14 @@ func (t *Truck) predict(state *freight.State) {
 	*state = t.state.Position
 	if t.state.Heading != nil {
 		t.rules.Do(state, t.state.Heading, t.state.Depart, nil)
+	}
+}
+
+// outlook sets state to how the truck expects to stand at the end of its schedule.
+func (t *Truck) outlook(state *freight.State) {
+	t.predict(state)
+	for _, job := range t.state.Schedule {
+		schedule.Pass(t.rules, state, job, t.state.Awarded)
 	}
 }
 

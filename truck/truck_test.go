@@ -40,7 +40,7 @@ func jobs(setup *freight.Setup, orders ...int) (list []*freight.Job) {
 }
 
 func newTruck(setup *freight.Setup, number int32, p policy.Policy) *truck.Truck {
-	return truck.New(truck.State{Number: number, Position: setup.Trucks[number]}, setup.Rules, p)
+	return truck.New(truck.State{Number: number, Position: setup.Trucks[number]}, setup.Rules, truck.Mind{Policy: p})
 }
 
 func ExampleTruck_Bid() {
@@ -52,7 +52,7 @@ func ExampleTruck_Bid() {
 	}
 	// The deadlines tie, so the order listed first in the day wins. It is 42 minutes late.
 	fmt.Printf("%+v\n", bid.Offers)
-	// Output: [{Order:1 Value:-42}]
+	// Output: [{Order:1 Value:-42 Leave:0}]
 }
 
 func TestRankersBidInTheirOwnOrderAndChangeNothing(t *testing.T) {
@@ -100,7 +100,7 @@ func TestRepeatedAndLateAwardsChangeNothing(t *testing.T) {
 		if ack.Version != c.wantVersion || ack.Outlook.Free != c.wantFree {
 			t.Errorf("after %+v it holds version %d and expects to be free at %v", c, ack.Version, ack.Outlook.Free)
 		}
-		tr = truck.New(tr.State(), setup.Rules, policy.Closest())
+		tr = truck.New(tr.State(), setup.Rules, truck.Mind{Policy: policy.Closest()})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/sim"
 )
 
@@ -96,6 +97,31 @@ func checkNotInput(output string, inputs ...string) error {
 		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
 			return badInputf("%s is an input; writing to it would lose it", output)
 		}
+	}
+	return nil
+}
+
+// settingFlags adds flags for the named settings of a market or, with no names, for all.
+func settingFlags(flags *pflag.FlagSet, options *sim.Options, names ...string) {
+	for _, setting := range sim.Settings() {
+		set := func(text string) error { return options.Set(setting.Name, text) }
+		if len(names) == 0 {
+			flags.Func(setting.Name, setting.Usage, set)
+		} else if slices.Contains(names, setting.Name) {
+			flags.Func(setting.Name, strings.TrimPrefix(setting.Usage, sim.TradeOnly), set)
+		}
+	}
+}
+
+// checkSettings refuses a flag that the chosen market would ignore.
+func checkSettings(flags *pflag.FlagSet, name string) error {
+	for _, setting := range sim.Settings() {
+		if flags.Changed(setting.Name) && name != market.Trading && strings.HasPrefix(setting.Usage, sim.TradeOnly) {
+			return badInputf("--%s applies only to --market %s", setting.Name, market.Trading)
+		}
+	}
+	if flags.Changed("time") && flags.Changed("rounds") {
+		return badInputf("give --time or --rounds, not both")
 	}
 	return nil
 }

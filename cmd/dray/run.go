@@ -27,7 +27,6 @@ const (
 // playFlags say which day is played, and by whom. Run, explain and score share them.
 type playFlags struct {
 	policies []string
-	market   string
 	options  sim.Options
 	day      dayFlags
 }
@@ -36,8 +35,9 @@ func (f *playFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.policies, "policy", nil, "`[TYPE=]NAME_OR_FILE`, repeatable: the policy of one truck type, or of the rest.\n"+
 		"Names: "+strings.Join(policy.Names(), ", ")+" (default "+policy.DefaultName+"); or exec:COMMAND, an outside\n"+
 		"program, which has "+policy.DefaultExecTimeout.String()+" or "+policy.ExecTimeoutVariable+" for each answer")
-	choiceVar(flags, &f.market, "market", "how orders are awarded", market.FirstFree)
-	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of --disrupt, and of the policies that draw random numbers")
+	choiceVar(flags, &f.options.Market, "market", "how orders are awarded", market.Names()...)
+	settingFlags(flags, &f.options)
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of trading, of --disrupt, and of the policies that draw random numbers")
 	f.day.addTo(flags)
 }
 
@@ -57,6 +57,9 @@ func (f *playFlags) inputs(args []string) []string {
 
 // open loads the day, and keeps the policies in f.options for the duration of use.
 func (f *playFlags) open(cmd *cobra.Command, args []string, use func(*loadedDay) error) (err error) {
+	if err := checkSettings(cmd.Flags(), f.options.Market); err != nil {
+		return err
+	}
 	if f.options.Policies, err = policy.ParseMixContext(cmd.Context(), f.policies); err != nil {
 		return badInput(err)
 	}
@@ -89,7 +92,8 @@ func (a *app) runCommand() *cobra.Command {
   dray run day.json --plan plan.xlsx --plan plan.csv --report day.html
   dray run --orders orders.csv --trucks trucks.csv --places places.csv --skip-invalid
   dray run day.json --disrupt noise=0.2,breakdowns=0.05 --seed 3
-  dray run day.json --policy closest --engine direct
+  dray run day.json --time 10s --even 2
+  dray run day.json --market first-free --policy closest --engine direct
   dray run day.json --policy mine.safetensors --policy port=earliest-deadline
   dray run --events events.jsonl`,
 		Args: cobra.MaximumNArgs(1),
@@ -117,7 +121,7 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 		if err != nil {
 			return err
 		}
-		return f.results.present(cmd, day, day.show(plan, f.policyName(), fmt.Sprintf("market %s, engine %s", f.market, f.engine)))
+		return f.results.present(cmd, day, day.show(plan, f.policyName(), fmt.Sprintf("market %s, engine %s", f.options.Market, f.engine)))
 	})
 }
 

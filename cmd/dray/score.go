@@ -54,7 +54,7 @@ func (f *scoreFlags) score(cmd *cobra.Command, day *loadedDay) error {
 	if err != nil {
 		return err
 	}
-	shown := day.show(card.Plan, filepath.Base(f.plan), fmt.Sprintf("dray plans with policy %s, market %s", f.policyName(), f.market))
+	shown := day.show(card.Plan, filepath.Base(f.plan), fmt.Sprintf("dray plans with policy %s, market %s", f.policyName(), f.options.Market))
 	if shown.Baseline, err = day.result(cmd.Context(), "dray", f.options); err != nil {
 		return err
 	}

@@ -62,8 +62,17 @@ func breach(rule Rule, format string, args ...any) error {
 
 // Check returns the first [Breach] in a plan, or nil. The day must be valid, and
 // the plan must have its timelines.
-func Check(day *freight.Day, plan *freight.Plan) error {
+func Check(day *freight.Day, plan *freight.Plan) error { return newAudit(day, plan).check() }
+
+// CheckPlanned is [Check] for trucks that look ahead. One may then stand free while
+// an order waits for another truck, or keep itself for a later one.
+func CheckPlanned(day *freight.Day, plan *freight.Plan) error {
 	a := newAudit(day, plan)
+	a.planned = true
+	return a.check()
+}
+
+func (a *audit) check() error {
 	for _, check := range []func() error{a.accounts, a.replay, a.waysHome, a.fates, a.remarks, a.kpis} {
 		if err := check(); err != nil {
 			return err
@@ -80,7 +89,8 @@ type audit struct {
 	trucks map[string]*truck
 	orders map[string]*order
 	// owed lists the remarks that the plan must make.
-	owed []remark
+	owed    []remark
+	planned bool
 }
 
 func newAudit(day *freight.Day, plan *freight.Plan) *audit {

@@ -106,7 +106,7 @@ func TestAimedDisruptionsBreakNoRule(t *testing.T) {
 			}
 			before := p
 			p = c.run(hit)
-			if err := cmp.Or(check(hit, p), sameBefore(now, p, before)); err != nil {
+			if err := cmp.Or(c.check(hit, p), sameBefore(now, p, before)); err != nil {
 				if *onlySeed >= 0 {
 					c.Logf("plan with the aimed disruptions: %s", asJSON(c.T, p))
 				}

@@ -33,7 +33,7 @@ func (a *audit) fates() error {
 const patience = 5
 
 // neglect looks for a truck that stood free and could have done an unserved order.
-// A charter may leave an order to other trucks for as long as any has work.
+// A charter, or any truck that looks ahead, may leave an order to other trucks for as long as any has work.
 func (a *audit) neglect(o *order) error {
 	board := o.onBoard()
 	if board.until < never {
@@ -42,6 +42,9 @@ func (a *audit) neglect(o *order) error {
 	settled := board.from
 	for _, t := range a.trucks {
 		settled = max(settled, t.driver.now)
+		if a.planned && t.breaksAt < never { // it may have been waiting to set off for the order
+			settled = max(settled, t.breaksAt)
+		}
 	}
 	for _, listed := range a.day.Trucks {
 		for i, idle := range a.trucks[listed.ID].idle {
@@ -49,7 +52,7 @@ func (a *audit) neglect(o *order) error {
 				return now < idle.until-slack && len(idle.driver.obstacles(o.offered(now), now)) == 0
 			}
 			priced := listed.PricePerKm > 0 || listed.Price > 0 && i == 0
-			if now := max(board.from, idle.driver.now); could(now) && (!priced || could(settled+patience)) {
+			if now := max(board.from, idle.driver.now); could(now) && (!priced && !a.planned || could(settled+patience)) {
 				return breach(Neglect, "%s is unserved, but %s stood free at %v and could have done it", o.ID, listed.ID, now)
 			}
 		}
@@ -89,7 +92,8 @@ func (a *audit) isTrue(reason string, o *order) bool {
 	c, known := claims[reason]
 	allBroke := reason == "every truck that could do it broke down"
 	heldBack := reason == "a charter left it to other trucks until it was too late"
-	if !known && !allBroke && !heldBack || brokeDown && !o.dropped {
+	waited := a.planned && reason == "it waited for another truck until it was too late for those that were free"
+	if !known && !allBroke && !heldBack && !waited || brokeDown && !o.dropped {
 		return false
 	}
 	now := o.Release
@@ -108,7 +112,7 @@ func (a *audit) isTrue(reason string, o *order) bool {
 		case broken:
 			borneOut = borneOut || allBroke && len(obstacles) == 0
 		case len(obstacles) == 0:
-			return heldBack && t.Price+t.PricePerKm > 0
+			return waited || heldBack && t.Price+t.PricePerKm > 0
 		default:
 			borneOut = borneOut || slices.Contains(obstacles, c.rule)
 		}

@@ -21,6 +21,8 @@ const (
 	Slots
 	Disruption
 	History
+	Trading
+	Loss
 	WhatIf
 )
 

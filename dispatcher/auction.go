@@ -1,0 +1,127 @@
+package dispatcher
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dray-fleet/dray/exchange"
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
+)
+
+var (
+	// soonMinutes is how soon a busy truck must expect to be free to bid at an auction.
+	soonMinutes = exchange.K("SOON", 45)
+	// aheadMinutes is how long before it sets off a truck commits itself to an order that it wins.
+	aheadMinutes = exchange.K("AHEAD", 8)
+	// busyBidders is the most busy trucks that bid at one auction.
+	busyBidders = int(exchange.K("BUSY", 12))
+)
+
+const (
+	// bidders is the most trucks that bid at one auction.
+	bidders = 40
+	// offers is how many orders each is asked to bid on.
+	offers = 32
+)
+
+// A Claim is an order that a truck has won at an auction but is waiting to set off
+// for. It is off the board, and nobody's, until the next auction.
+type Claim struct {
+	Truck, Order int32
+	Leave        float64
+}
+
+// auction holds an auction if a standing truck has nothing to go on with. If this
+// instant has had one already, it is only for the trucks and orders left over.
+func (b *Board) auction(out *market.Outbox) {
+	l := &b.ledger
+	if _, idle := b.index.firstFree(); b.claimsDue() <= l.Now || idle && l.Auctioned < l.Now {
+		b.release()
+		l.Auctioned = l.Now
+	} else if !idle {
+		return
+	}
+	for b.Settled() {
+		b.bidders = b.bidders[:0]
+		busy := 0
+		for _, r := range b.overview().outlooks {
+			if r.key > l.Now+soonMinutes || len(b.bidders) == bidders || busy == busyBidders {
+				break
+			}
+			a := &l.Trucks[r.number]
+			if a.wantsWork() && len(b.index.pools[a.Outlook.Type].open) > 0 {
+				if b.bidders = append(b.bidders, r.number); !a.Standing {
+					busy++
+				}
+			}
+		}
+		// A full list of overdue trucks must not keep out the one that is waiting.
+		if first, idle := b.index.firstFree(); idle && !slices.Contains(b.bidders, first) {
+			b.bidders = append(b.bidders, first)
+		}
+		if len(b.bidders) == 0 {
+			return
+		}
+		l.Round++
+		for _, truck := range b.bidders {
+			b.call(truck, l.Now, offers, out)
+		}
+	}
+}
+
+// claimsDue returns when the next auction is needed for the sake of the claims.
+func (b *Board) claimsDue() float64 {
+	due := math.Inf(1)
+	for _, claim := range b.ledger.Claims {
+		due = min(due, claim.Leave)
+	}
+	return due
+}
+
+// hasten brings the next auction forward, for the sake of news that may outdate the claims.
+func (b *Board) hasten() {
+	if claims := b.ledger.Claims; len(claims) > 0 {
+		claims[0].Leave = min(claims[0].Leave, b.ledger.Now+recallMinutes)
+	}
+}
+
+// release puts every claimed order back on the board.
+func (b *Board) release() {
+	for _, claim := range b.ledger.Claims {
+		b.open(claim.Order)
+		b.ledger.Trucks[claim.Truck].Claims = false
+		b.refile(claim.Truck)
+	}
+	b.ledger.Claims = b.ledger.Claims[:0]
+}
+
+// hammer settles an auction once its bids are in, by their best matching.
+func (b *Board) hammer(out *market.Outbox) {
+	bids := b.ledger.Bids
+	b.ledger.Bids = bids[:0]
+	slices.SortFunc(bids, func(x, y market.Bid) int { return int(x.Truck - y.Truck) })
+	for i := range bids {
+		b.observe(&bids[i])
+		bids[i].Offers = slices.DeleteFunc(bids[i].Offers, func(o market.Offer) bool { return !b.mayHave(bids[i].Truck, o.Order) })
+	}
+	for i, won := range b.clearing.Match(bids) {
+		truck := bids[i].Truck
+		if won == freight.Nobody {
+			if len(bids[i].Offers) == 0 {
+				b.pass(truck)
+			}
+			continue
+		}
+		offer := bids[i].Offers[won]
+		if offer.Leave > b.ledger.Now+aheadMinutes+b.options.Dials.Delay {
+			entry := &b.ledger.Orders[offer.Order]
+			b.index.removeOrder(entry.Job)
+			entry.Status, b.ledger.Trucks[truck].Claims = Claimed, true
+			b.ledger.Claims = append(b.ledger.Claims, Claim{truck, offer.Order, offer.Leave - b.options.Dials.Delay})
+			b.refile(truck)
+		} else if !b.grant(truck, offer.Order, out) {
+			b.pass(truck)
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package dispatcher
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dray-fleet/dray/market"
+)
+
+// recallMinutes is how long after a change on the board a truck that passed is
+// called again. Without the pause, each award would call every charter.
+const recallMinutes = 5
+
+// Wake returns when the board next has a call to make if no news comes: the
+// present time, a later one, or +Inf.
+func (b *Board) Wake() float64 {
+	wake, eager := math.Inf(1), false
+	if b.market != trading {
+		_, eager = b.index.firstFree()
+	} else if eager = b.sitting.open || b.ledger.Unsettled.News > 0; !eager {
+		_, eager = b.soonest()
+	}
+	if eager {
+		return b.ledger.Now
+	}
+	if len(b.leaving) > 0 {
+		wake = b.leaving[0].key
+	}
+	if len(b.ledger.Claims) > 0 {
+		wake = min(wake, b.claimsDue())
+	}
+	for _, truck := range b.passed {
+		if at := b.ledger.Trucks[truck].Recall; at > 0 {
+			wake = min(wake, at)
+		}
+	}
+	return max(wake, b.ledger.Now)
+}
+
+// recall gives the trucks that passed their next turn, if it is due. If the
+// board has changed, it sets a time for those that have none.
+func (b *Board) recall(changed bool) {
+	if len(b.passed) > 0 {
+		b.recallPassed(changed)
+	}
+}
+
+func (b *Board) recallPassed(changed bool) {
+	kept := b.passed[:0]
+	for _, truck := range b.passed {
+		a := &b.ledger.Trucks[truck]
+		if a.Recall == 0 && changed {
+			a.Recall = b.ledger.Now + recallMinutes
+		}
+		if a.Recall > 0 && a.Recall <= b.ledger.Now {
+			a.Passed, a.Recall = false, 0
+			b.refile(truck)
+		} else {
+			kept = append(kept, truck)
+		}
+	}
+	b.passed = kept
+}
+
+// proceed takes the market's next step at this instant. The board must be settled.
+func (b *Board) proceed(out *market.Outbox) {
+	if b.market == trading {
+		b.trade(out)
+		return
+	}
+	for b.leaving.due(b.ledger.Now) {
+		b.setOff(b.leaving[0].number, out)
+	}
+	if b.market == auction {
+		b.auction(out)
+		return
+	}
+	for b.Settled() {
+		truck, ok := b.index.firstFree()
+		if !ok {
+			return
+		}
+		if b.ledger.Round++; !b.call(truck, b.ledger.Now, 1, out) {
+			b.ledger.Round--
+		}
+	}
+}
+
+// call asks a truck to bid as of a time, and reports whether it may do any of the open orders.
+func (b *Board) call(truck int32, at float64, offers int32, out *market.Outbox) bool {
+	a, call := &b.ledger.Trucks[truck], next(&out.Calls)
+	call.Now, call.Offers, call.Auction = at, offers, b.market == auction
+	if !b.show(truck, &call.Sight, out) {
+		out.Calls = out.Calls[:len(out.Calls)-1]
+		a.Spent, b.spent = true, append(b.spent, truck)
+		b.refile(truck)
+		b.recall(true)
+		return false
+	}
+	call.Stamp, call.Truck = b.ledger.Stamp, truck
+	b.owe(&a.OwesBid, true)
+	b.count(len(call.Jobs) + len(call.Others) + len(call.Rivals))
+	b.observe(call)
+	return true
+}
+
+// Bid takes a truck's answer to the current call. At an auction it waits for the
+// others; otherwise the truck is awarded the first of its offers that it may still
+// have. Any other bid is ignored.
+func (b *Board) Bid(bid *market.Bid, out *market.Outbox) {
+	a := b.account(bid.Truck)
+	if a == nil || bid.Stamp != b.ledger.Stamp || !a.OwesBid {
+		return
+	}
+	b.owe(&a.OwesBid, false)
+	b.count(len(bid.Offers))
+	switch {
+	case b.lost(bid.Truck, 0):
+		b.pass(bid.Truck)
+		a.Recall = b.ledger.Now + recallMinutes
+	case b.market == auction:
+		l := &b.ledger
+		l.Bids = slices.Grow(l.Bids, 1)[:len(l.Bids)+1]
+		kept := &l.Bids[len(l.Bids)-1]
+		kept.Stamp, kept.Truck, kept.Offers = bid.Stamp, bid.Truck, append(kept.Offers[:0], bid.Offers...)
+	default:
+		b.observe(bid)
+		for _, offer := range bid.Offers {
+			if b.grant(bid.Truck, offer.Order, out) {
+				return
+			}
+		}
+		b.pass(bid.Truck)
+	}
+	b.hammerIfAllIn(out)
+}
+
+// hammerIfAllIn settles the auction in progress, if any, once the board waits for nothing more.
+func (b *Board) hammerIfAllIn(out *market.Outbox) {
+	if len(b.ledger.Bids) > 0 && b.Settled() {
+		b.hammer(out)
+	}
+}
+
+// grant adds an open order to the end of a truck's schedule, and reports whether it could.
+func (b *Board) grant(truck, order int32, out *market.Outbox) bool {
+	a := &b.ledger.Trucks[truck]
+	if a.Silent || a.Broken || !b.mayHave(truck, order) {
+		return false
+	}
+	b.assign(truck, order)
+	b.confirm(truck, len(a.Schedule) == 1, out)
+	return true
+}
+
+// mayHave reports whether an order is open, and one that a truck could ever do.
+func (b *Board) mayHave(truck, order int32) bool {
+	return order >= 0 && int(order) < len(b.ledger.Orders) && b.ledger.Orders[order].Status == Open &&
+		b.fits(&b.ledger.Trucks[truck], b.job(order))
+}
+
+func (b *Board) pass(truck int32) {
+	b.ledger.Trucks[truck].Passed, b.passed = true, append(b.passed, truck)
+	b.refile(truck)
+}

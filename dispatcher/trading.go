@@ -1,0 +1,234 @@
+package dispatcher
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dray-fleet/dray/exchange"
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/schedule"
+)
+
+// Unsettled is what has happened since the trucks last traded.
+type Unsettled struct {
+	// News is how much, in the unit of [exchange.Rounds].
+	News float64
+	// Orders and Trucks are those that it concerns.
+	Orders, Trucks []int32
+}
+
+// unsettle notes a reason to trade.
+func (b *Board) unsettle(news float64, order, truck int32) {
+	if b.market != trading {
+		return
+	}
+	u := &b.ledger.Unsettled
+	if u.News += news; order != freight.Nobody {
+		u.Orders = append(u.Orders, order)
+	}
+	if truck != freight.Nobody {
+		u.Trucks = append(u.Trucks, truck)
+	}
+}
+
+// A sitting is one instant's talks. It changes nothing in the ledger until it
+// closes, so a restored board simply begins it again.
+type sitting struct {
+	exchange.Talks
+	open bool
+	// agenda lists the members, and versions holds those of their schedules.
+	agenda   exchange.Agenda
+	versions []uint32
+}
+
+// trade takes the trade market's next step at this instant: open orders are bid
+// for, then the trucks trade, and only then does any set off.
+func (b *Board) trade(out *market.Outbox) {
+	s := &b.sitting
+	if s.open {
+		s.Settle()
+	} else if b.callSoonest(out) {
+		return
+	} else if b.ledger.Unsettled.News > 0 {
+		b.convene()
+	}
+	if s.open {
+		if progress := s.Progress(b.options.Stopwatch); progress < 1 {
+			b.tender(progress, out)
+			return
+		}
+		if b.adjourn(out); !b.Settled() {
+			return
+		}
+	}
+	for b.leaving.due(b.ledger.Now) {
+		b.setOff(b.leaving[0].number, out)
+	}
+}
+
+// callSoonest calls the truck whose schedule ends soonest, of those that may do an
+// open order, to bid for one as it would then. It reports whether there was one.
+func (b *Board) callSoonest(out *market.Outbox) bool {
+	for {
+		truck, ok := b.soonest()
+		if !ok {
+			return false
+		}
+		b.ledger.Round++
+		if b.call(truck, max(b.ledger.Now, b.ledger.Trucks[truck].Outlook.Free), 1, out) {
+			return true
+		}
+	}
+}
+
+func (b *Board) soonest() (truck int32, ok bool) {
+	o := b.overview()
+	if len(o.open) == 0 {
+		return 0, false
+	}
+	for _, r := range o.outlooks {
+		if a := &b.ledger.Trucks[r.number]; a.available() && !a.Passed && len(b.index.pools[a.Outlook.Type].open) > 0 {
+			return r.number, true
+		}
+	}
+	return 0, false
+}
+
+// convene opens talks among the trucks that the news concerns and their neighbours.
+func (b *Board) convene() {
+	s, u, now := &b.sitting, &b.ledger.Unsettled, b.ledger.Now
+	s.agenda = exchange.Agenda{
+		Fresh: u.Orders, ChangePrice: b.options.Dials.Change(), Sees: b.seesLot(),
+		Terms: schedule.Terms{Now: now + b.options.Dials.Delay, Even: b.options.Dials.Even, Climate: b.ledger.Barometer.Climate(now, len(b.ledger.Trucks))},
+		Seed:  stream.Seed(b.options.Seed, stream.Trading, uint64(b.ledger.Sittings)),
+	}
+	s.versions = s.versions[:0]
+	held := 0
+	for _, truck := range b.concerned() {
+		a := &b.ledger.Trucks[truck]
+		m := exchange.Member{Truck: truck, At: a.Position.At, Free: max(a.Position.Free, now), Jobs: make([]*freight.Job, len(a.Schedule))}
+		for i, order := range a.Schedule {
+			entry := &b.ledger.Orders[order]
+			if m.Jobs[i] = entry.Job; entry.Since < now {
+				m.Settled = append(m.Settled, entry.Job)
+			}
+		}
+		s.agenda.Members, s.versions, held = append(s.agenda.Members, m), append(s.versions, a.Version), held+len(m.Jobs)
+	}
+	for _, r := range b.overview().open {
+		if job := b.job(r.number); job.Cutoff >= now && b.index.wanted(job) {
+			s.agenda.Open = append(s.agenda.Open, job)
+		}
+	}
+	s.agenda.Rounds = exchange.Rounds(b.options.Dials.Effort(), u.News, len(s.agenda.Members), held+len(s.agenda.Open))
+	s.open = len(s.agenda.Members) > 0 && s.agenda.Rounds > 0
+	if watch := b.options.Stopwatch; watch != nil && s.open {
+		s.open = watch.Start(u.News)
+	}
+	if s.open {
+		s.Begin(&s.agenda)
+	} else {
+		*u = Unsettled{}
+	}
+}
+
+// concerned returns the trucks that trade on the news: in a small fleet all, and
+// in a large one those that it concerns and the nearest others.
+func (b *Board) concerned() (trucks []int32) {
+	for i := range b.ledger.Trucks {
+		if a := &b.ledger.Trucks[i]; !a.Broken && !a.Silent {
+			trucks = append(trucks, int32(i))
+		}
+	}
+	u := &b.ledger.Unsettled
+	stirred := slices.Clone(u.Trucks)
+	for _, order := range u.Orders {
+		if entry := &b.ledger.Orders[order]; entry.Status == Awarded {
+			stirred = append(stirred, entry.Owner)
+		}
+	}
+	slices.Sort(stirred)
+	stirred = slices.Compact(stirred)
+	const company = 8 // trucks for each that is stirred
+	want := max(exchange.GroupSize, company*len(stirred))
+	if len(trucks) <= want {
+		return trucks
+	}
+	// Of trucks that are about as near as each other, different ones get a turn each time.
+	const blurKm = 40
+	far := make([]float64, len(b.ledger.Trucks))
+	for _, truck := range trucks {
+		km := 0.0
+		for i, other := range stirred {
+			if d := b.apart(truck, other); i == 0 || d < km {
+				km = d
+			}
+		}
+		if _, is := slices.BinarySearch(stirred, truck); !is {
+			far[truck] = km + blurKm*stream.Uniform(b.options.Seed, stream.Trading, uint64(b.ledger.Sittings), uint64(truck))
+		}
+	}
+	slices.SortFunc(trucks, func(x, y int32) int { return cmp.Or(cmp.Compare(far[x], far[y]), cmp.Compare(x, y)) })
+	return trucks[:want]
+}
+
+// tender begins a round of the talks.
+func (b *Board) tender(progress float64, out *market.Outbox) {
+	b.ledger.Round++
+	from := len(out.Tenders)
+	b.sitting.Tender(progress, b.ledger.Stamp, out)
+	for i := from; i < len(out.Tenders); i++ {
+		t := &out.Tenders[i]
+		b.ledger.Trucks[t.Truck].OwesQuote = int32(len(t.Lots))
+		b.owed++
+		b.count(len(t.Keep) + len(t.Lots))
+	}
+}
+
+// Quote takes a truck's answer to the current tender. Any other quote is ignored.
+func (b *Board) Quote(quote *market.Quote) {
+	a := b.account(quote.Truck)
+	if a == nil || quote.Stamp != b.ledger.Stamp || a.OwesQuote == 0 || int(a.OwesQuote) != len(quote.Prices) {
+		return
+	}
+	a.OwesQuote = 0
+	b.owed--
+	b.count(len(quote.Prices))
+	if !b.lost(quote.Truck, 0) {
+		b.sitting.Hear(quote)
+	}
+}
+
+// adjourn ends the talks, if there are any, and commits the best that they have found.
+func (b *Board) adjourn(out *market.Outbox) {
+	s := &b.sitting
+	if !s.open {
+		return
+	}
+	if watch := b.options.Stopwatch; watch != nil {
+		watch.Stop()
+	}
+	s.open, b.ledger.Unsettled = false, Unsettled{}
+	b.ledger.Sittings++
+	trade := market.Trade{Stamp: b.ledger.Stamp, Rounds: s.Rounds()}
+	trade.Gain, trade.GainKm = s.Gain()
+	for i, m := range s.agenda.Members {
+		if a := &b.ledger.Trucks[m.Truck]; a.OwesQuote > 0 {
+			a.OwesQuote = 0
+			b.owed--
+		}
+		if best := s.Best(i); !slices.Equal(best, m.Jobs) {
+			change := market.Change{Truck: m.Truck, Version: s.versions[i], Orders: make([]int32, len(best))}
+			for at, job := range best {
+				change.Orders[at] = job.Order
+			}
+			trade.Changes = append(trade.Changes, change)
+		}
+	}
+	if len(trade.Changes) > 0 && b.judge(&trade) == Committed {
+		b.observe(&trade)
+		b.commit(&trade, out)
+	}
+}

@@ -1,0 +1,71 @@
+package exchange
+
+import (
+	"math"
+	"time"
+
+	"github.com/dray-fleet/dray/schedule"
+)
+
+// What each piece of news counts for, in orders of the day's first batch. Later
+// talks mend a plan that is good already.
+var (
+	FirstOrder = 1.0
+	LaterOrder = K("LO", 0.5)
+	Mishap     = K("MI", 0.15)
+)
+
+// OrderNews returns what each order counts for in the next batch that a barometer is shown.
+func OrderNews(b *schedule.Barometer) float64 {
+	if b.Begun {
+		return LaterOrder
+	}
+	return FirstOrder
+}
+
+// Rounds returns how many rounds some news is worth to so many trucks with so many
+// orders between them, at an effort of so many for each order. Groups share the
+// work. A small group's rounds are cheap, so it gets more; but a few orders can be
+// arranged in only a few ways.
+func Rounds(effort, news float64, trucks, orders int) int {
+	const least = 3 // one to price the schedules, and two to move the order that the news is about
+	if effort == 0 || news == 0 || orders == 0 {
+		return 0
+	}
+	share := GroupSize / float64(max(trucks, 4))
+	perOrder := min(share*math.Sqrt(max(share, 1)), float64(orders)/2)
+	return max(int(min(effort*news*perOrder, 1e12)), least)
+}
+
+// A Stopwatch shares out wall-clock time over a day's talks, in place of a count of rounds.
+type Stopwatch struct {
+	left time.Duration
+	// news is how much more of it the day is expected to bring.
+	news   float64
+	began  time.Time
+	budget time.Duration
+}
+
+// NewStopwatch returns a stopwatch with so much time for a day that is expected to bring so much news.
+func NewStopwatch(total time.Duration, news float64) *Stopwatch {
+	return &Stopwatch{left: total, news: news}
+}
+
+// Start begins the talks for some news, and reports whether there is any time for them.
+func (s *Stopwatch) Start(news float64) bool {
+	s.began, s.budget = time.Now(), time.Duration(float64(s.left)*news/max(s.news, news))
+	s.news -= news
+	return s.budget > 0
+}
+
+// Progress returns the share of their effort that talks have used: of their
+// rounds or, if there is a stopwatch, of their time.
+func (t *Talks) Progress(watch *Stopwatch) float64 {
+	if watch != nil {
+		return float64(time.Since(watch.began)) / float64(watch.budget)
+	}
+	return float64(t.rounds) / float64(t.agenda.Rounds)
+}
+
+// Stop ends the talks.
+func (s *Stopwatch) Stop() { s.left -= time.Since(s.began) }

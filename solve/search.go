@@ -1,0 +1,135 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/dray-fleet/dray/exchange"
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/parallel"
+	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/schedule"
+)
+
+// insertionGuide is what an empty kilometre counts for while new orders are put in.
+const insertionGuide = 0.2
+
+// A search is one thread's talks, and its memory.
+type search struct {
+	exchange.Talks
+	out    market.Outbox
+	pricer schedule.Pricer
+	quote  market.Quote
+}
+
+// improve finds places for the new orders, and then searches for as long as the news is worth.
+func (p *planner) improve(ctx context.Context) error {
+	news, fresh := p.news, p.fresh
+	if news == 0 {
+		return nil
+	}
+	p.news, p.fresh = 0, nil
+	inTime := true
+	if p.watch != nil {
+		inTime = p.watch.Start(news)
+		defer p.watch.Stop()
+	}
+	agenda := exchange.Agenda{
+		Fresh: fresh, ChangePrice: p.options.Dials.Change(),
+		Terms: schedule.Terms{Now: p.now, Guide: insertionGuide, Even: p.options.Dials.Even, Climate: p.barometer.Climate(p.now, len(p.trucks))},
+	}
+	if err := p.insert(ctx, &agenda.Terms); err != nil {
+		return err
+	}
+	orders := len(p.open)
+	for i := range p.trucks {
+		if t := &p.trucks[i]; !t.broken {
+			settled := slices.DeleteFunc(slices.Clone(t.jobs), func(j *freight.Job) bool { return p.orders[j.Order].since == p.now })
+			agenda.Members = append(agenda.Members, exchange.Member{Truck: int32(i), At: t.At, Free: max(t.Free, p.now), Jobs: t.jobs, Settled: settled})
+			orders += len(t.jobs)
+		}
+	}
+	agenda.Open, agenda.Rounds = p.open, exchange.Rounds(p.options.Dials.Effort(), news, len(agenda.Members), orders)
+	if !inTime || agenda.Rounds == 0 || len(agenda.Members) == 0 {
+		return nil
+	}
+	p.sittings++
+	err := parallel.Each(len(p.searches), len(p.searches), func(_, i int) error {
+		own := agenda
+		own.Seed = stream.Seed(p.options.Seed, stream.Trading, p.sittings, uint64(i))
+		return p.talk(ctx, &p.searches[i], &own)
+	})
+	if err != nil {
+		return err
+	}
+	best := &p.searches[0]
+	for i := range p.searches {
+		if p.searches[i].Saved() > best.Saved() {
+			best = &p.searches[i]
+		}
+	}
+	for i, m := range agenda.Members {
+		p.trucks[m.Truck].jobs = best.Best(i)
+	}
+	p.open = slices.Clone(best.Unheld())
+	return p.insert(ctx, &agenda.Terms)
+}
+
+func (p *planner) talk(ctx context.Context, s *search, agenda *exchange.Agenda) error {
+	s.Begin(agenda)
+	for ctx.Err() == nil {
+		progress := s.Progress(p.watch)
+		if progress >= 1 {
+			break
+		}
+		s.out.Reset()
+		s.Tender(progress, market.Stamp{}, &s.out)
+		for i := range s.out.Tenders {
+			tender := &s.out.Tenders[i]
+			tender.Answer(&s.pricer, p.rules, &p.trucks[tender.Truck].Holder, &s.quote)
+			s.Hear(&s.quote)
+		}
+		s.Settle()
+	}
+	return ctx.Err()
+}
+
+// insert puts each open order, the most urgent first, where it adds least.
+func (p *planner) insert(ctx context.Context, terms *schedule.Terms) error {
+	untried := p.open
+	if p.open = nil; len(untried) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(untried, func(a, b *freight.Job) int { return cmp.Compare(a.Deadline, b.Deadline) })
+	for i := range p.trucks {
+		t := &p.trucks[i]
+		t.pricer.Hold(p.rules, terms, &t.Holder, t.jobs)
+	}
+	for i, job := range untried {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		var best *plannedTruck
+		least, at := float64(schedule.Unserved), 0
+		for k := range p.trucks {
+			t := &p.trucks[k]
+			if t.broken {
+				continue
+			}
+			held := t.pricer.Price().Guided(terms.Guide)
+			if price := t.pricer.With(untried[i:i+1], held+least); !math.IsInf(price.Cost, 1) {
+				best, least, at = t, price.Guided(terms.Guide)-held, int(price.At)
+			}
+		}
+		if best == nil {
+			p.open = append(p.open, job)
+			continue
+		}
+		best.jobs = slices.Insert(slices.Clone(best.jobs), at, job)
+		best.pricer.Hold(p.rules, terms, &best.Holder, best.jobs)
+	}
+	return nil
+}
