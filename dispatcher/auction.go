@@ -12,8 +12,6 @@ import (
 var (
 	// soonMinutes is how soon a busy truck must expect to be free to bid at an auction.
 	soonMinutes = exchange.K("SOON", 45)
-	// aheadMinutes is how long before it sets off a truck commits itself to an order that it wins.
-	aheadMinutes = exchange.K("AHEAD", 8)
 	// busyBidders is the most busy trucks that bid at one auction.
 	busyBidders = int(exchange.K("BUSY", 12))
 )
@@ -114,7 +112,7 @@ func (b *Board) hammer(out *market.Outbox) {
 			continue
 		}
 		offer := bids[i].Offers[won]
-		if offer.Leave > b.ledger.Now+aheadMinutes+b.options.Dials.Delay {
+		if offer.Leave > b.ledger.Now+market.CommitMinutes+b.options.Dials.Delay {
 			entry := &b.ledger.Orders[offer.Order]
 			b.index.removeOrder(entry.Job)
 			entry.Status, b.ledger.Trucks[truck].Claims = Claimed, true

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/stream"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/schedule"
 )
@@ -63,8 +64,7 @@ func (t *Talks) match(g *group) {
 	for _, i := range g.seats {
 		t.seats[i].spread(len(g.lots))
 	}
-	noise, draw := gumbel(), t.rng.Uint32()
-	stride := t.rng.Uint32() | 1
+	draw, stride := t.rng.Uint32(), t.rng.Uint32()|1
 	m := &t.matcher
 	m.Reset(len(g.seats) + len(g.lots))
 	for l := 1; l < len(g.lots); l++ {
@@ -80,7 +80,7 @@ func (t *Talks) match(g *group) {
 				continue
 			}
 			draw += stride
-			cost := s.prices[l].Guided(t.heat.guide) - s.prices[0].Guided(t.heat.guide) + t.heat.temperature*noise[draw%uint32(len(noise))]
+			cost := s.prices[l].Guided(t.heat.guide) - s.prices[0].Guided(t.heat.guide) - t.heat.temperature*stream.Gumbel(draw)
 			m.Add(col, cost+t.agenda.ChangePrice*float64(t.moved(i, jobs)))
 		}
 		// Of orders that must go unserved, the longest make the most room.

@@ -4,9 +4,6 @@ import (
 	"math"
 	"os"
 	"strconv"
-	"sync"
-
-	"github.com/dray-fleet/dray/internal/stream"
 )
 
 func K(name string, d float64) float64 {
@@ -65,13 +62,3 @@ func (t *Talks) warm(progress float64) {
 	}
 	h.temperature, h.guide, h.polishing = 0, KmWeight, true
 }
-
-// gumbel holds noise under which the best of several quotes is drawn as a softmax would draw it.
-var gumbel = sync.OnceValue(func() *[1 << 12]float64 {
-	var noise [1 << 12]float64
-	rng := stream.New(0, stream.Trading, 0)
-	for i := range noise {
-		noise[i] = math.Log(rng.ExpFloat64())
-	}
-	return &noise
-})

@@ -7,6 +7,9 @@ import (
 	"github.com/dray-fleet/dray/internal/match"
 )
 
+// CommitMinutes is how long before it sets off a truck commits itself to an order that it wins.
+const CommitMinutes = 8
+
 // maxValue bounds what a bid counts for at an auction, so that sums keep their precision.
 const maxValue = 1e7
 

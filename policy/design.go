@@ -31,6 +31,9 @@ type Design struct {
 	// Near is how many of the order slots go to the orders that the truck could
 	// start soonest, when there are more orders than slots. The rest go by deadline.
 	Near int `json:"near,omitzero" toml:"near"`
+	// Auction marks a network that was trained under that market. Its outputs
+	// compare one truck with another, and not only one order with another.
+	Auction bool `json:"auction,omitzero" toml:"-"`
 	// Units are needed by all but a scorer on the market features.
 	Units Units `json:"units,omitzero" toml:"units"`
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/qnet"
 )
@@ -17,6 +18,9 @@ type Q struct {
 	// Seed and Settings record how it was trained; Settings is JSON.
 	Seed     uint64
 	Settings string
+
+	// AtAuction, if set, answers in its place at auctions. It must have the same scope, and is no part of its file.
+	AtAuction *Q
 
 	net    qnet.Net
 	layout *nn.Layout
@@ -46,21 +50,39 @@ func (q *Q) Scope() Scope { return q.Design.scope() }
 // workspaces lets a fleet of any size share as much scratch memory as there are cores.
 var workspaces = sync.Pool{New: func() any { return new(nn.Workspace) }}
 
-// Value implements [Policy]. The network learns how much better one order is
-// than another, so its favourite is put on the yardstick that all policies share.
+// Value implements [Policy].
 func (q *Q) Value(view *View, values []float64) error {
+	if view.Auction && q.AtAuction != nil {
+		q = q.AtAuction
+	}
 	ws := workspaces.Get().(*nn.Workspace)
 	defer workspaces.Put(ws)
 	ws.Reset()
-	outputs := q.net.Forward(ws, q.Weights, []qnet.Input{q.Encode(ws, view)}).Values
-	best := Best(view.Jobs, outputs)
-	top := plainValue(view, best)
-	for i, output := range outputs {
-		values[i] = top + q.Minutes*(float64(output)-float64(outputs[best]))
+	q.Worth(view, q.net.Forward(ws, q.Weights, []qnet.Input{q.Encode(ws, view)}).Values, values)
+	return nil
+}
+
+// Worth turns the network's outputs into minutes. One that was trained for auctions
+// corrects the minutes that each order plainly wastes. Any other has learned only
+// how much better one order is than another, so its favourite is put on the
+// yardstick that all policies share.
+func (q *Q) Worth(view *View, outputs []float32, values []float64) {
+	if q.Design.Auction {
+		var trip freight.Trip
+		for i, output := range outputs {
+			view.Rules.PriceInto(&trip, &view.Self, view.Jobs[i], view.Now)
+			// Lateness that has come about already is the same whoever takes the order.
+			values[i] = trip.Depart - trip.Start - min(trip.Lateness, trip.Start-view.Now) + q.Minutes*float64(output)
+		}
+	} else {
+		best := Best(view.Jobs, outputs)
+		top := plainValue(view, best)
+		for i, output := range outputs {
+			values[i] = top + q.Minutes*(float64(output)-float64(outputs[best]))
+		}
 	}
 	// A view wider than the scope has orders that found no slot.
 	for i := len(outputs); i < len(values); i++ {
 		values[i] = -math.MaxFloat64
 	}
-	return nil
 }

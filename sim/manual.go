@@ -8,6 +8,14 @@ import (
 // Truck returns where and when a truck is next really free.
 func (w *World) Truck(number int32) freight.State { return w.trucks[number].State }
 
+// Trips returns how many trips have begun.
+func (w *World) Trips() int { return len(w.trips) }
+
+// Trip returns one of them as it really goes, which its truck may not know yet. The caller must not change it.
+func (w *World) Trip(i int) (truck int32, job *freight.Job, trip *freight.Trip) {
+	return w.trips[i].truck, w.trips[i].job, &w.trips[i].Trip
+}
+
 // Send sets a truck off without a board, to book a plan that was made elsewhere,
 // and returns how the trip goes. The order that the job follows, if any, must have
 // been sent already. The clock does not run, so the day must have no disruptions.

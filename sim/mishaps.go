@@ -129,7 +129,9 @@ func (m Mishaps) Draw(day *freight.Day, seed uint64) (*freight.Day, error) {
 	return &disrupted, nil
 }
 
-// A disrupted source draws mishaps for another's days.
+// Disrupted returns a source that draws mishaps for another's days.
+func Disrupted(source Source, mishaps Mishaps) Source { return disrupted{source, mishaps} }
+
 type disrupted struct {
 	Source
 	mishaps Mishaps

@@ -44,11 +44,11 @@ func (e *examiner) prepare(ctx context.Context, n, threads int) error {
 	return err
 }
 
-func (e *examiner) evaluate(ctx context.Context, p policy.Policy, threads int) (Evaluation, error) {
+func (e *examiner) evaluate(ctx context.Context, p policy.Policy, market string, threads int) (Evaluation, error) {
 	kpis := make([]freight.KPIs, len(e.days))
 	err := parallel.Each(threads, len(e.days), func(_, i int) error {
 		options := sim.With(p)
-		options.Seed = uint64(i)
+		options.Market, options.Seed = market, uint64(i)
 		plan, err := sim.Run(ctx, e.days[i].setup, options)
 		if err == nil {
 			kpis[i] = plan.KPIs

@@ -41,6 +41,8 @@ type scaledDay struct {
 	setup    *freight.Setup
 	baseline freight.KPIs
 	scale    float64
+	// view, if set, limits what its trucks see.
+	view *int
 }
 
 func drawDay(ctx context.Context, source sim.Source, seed uint64) (scaledDay, error) {
@@ -52,7 +54,21 @@ func drawDay(ctx context.Context, source sim.Source, seed uint64) (scaledDay, er
 	if err != nil {
 		return scaledDay{}, err
 	}
-	return scaledDay{setup, plan.KPIs, dayCost(setup, &plan.KPIs)/4 + 5*float64(len(setup.Jobs)+1)}, nil
+	return scaledDay{setup: setup, baseline: plan.KPIs, scale: dayCost(setup, &plan.KPIs)/4 + 5*float64(len(setup.Jobs)+1)}, nil
+}
+
+// trainingDay draws a day, with noise and a narrow view as often as the settings ask.
+func (l *actorCritic) trainingDay(ctx context.Context, seed uint64) (scaledDay, error) {
+	const mostNoise, mostNeighbours = 0.3, 8
+	rng, source := stream.New(seed, stream.TrainingDays), l.source
+	if rng.Float64() < l.settings.Noisy {
+		source = sim.Disrupted(source, sim.Mishaps{Noise: mostNoise * rng.Float64()})
+	}
+	day, err := drawDay(ctx, source, seed)
+	if rng.Float64() < l.settings.Narrow {
+		day.view = new(rng.IntN(2) * (1 + rng.IntN(mostNeighbours)))
+	}
+	return day, err
 }
 
 // A play is one episode, kept until its gradient has been taken.
@@ -60,6 +76,8 @@ type play struct {
 	ws         nn.Workspace
 	tally      tally
 	steps      []step
+	states     []float32 // the critic's features, step by step
+	hall       hall
 	actorGrad  []float32
 	criticGrad []float32
 	loss       float64
@@ -67,7 +85,10 @@ type play struct {
 }
 
 type step struct {
-	now     float64
+	now float64
+	// taken counts the trips begun before it.
+	taken int
+	// The pass, the chances and the choice are first-free's.
 	pass    qnet.Pass
 	chances []float32
 	choice  int
@@ -98,7 +119,7 @@ func newActorCritic(settings *Settings, source sim.Source, q *policy.Q) *actorCr
 func (l *actorCritic) learn(ctx context.Context, episode int) (lesson, error) {
 	s := l.settings
 	err := parallel.Each(s.Threads, len(l.days), func(_, i int) (err error) {
-		l.days[i], err = drawDay(ctx, l.source, stream.Seed(s.Seed, stream.TrainingDays, uint64(episode+i)))
+		l.days[i], err = l.trainingDay(ctx, stream.Seed(s.Seed, stream.TrainingDays, uint64(episode+i)))
 		return err
 	})
 	if err != nil {
@@ -125,42 +146,57 @@ func (l *actorCritic) learn(ctx context.Context, episode int) (lesson, error) {
 
 // play runs one day, and takes the critic's gradient on it.
 func (l *actorCritic) play(ctx context.Context, p *play, day *scaledDay, rng *rand.Rand) error {
-	run, err := sim.NewDirect(day.setup, sim.With(l.q))
+	options := sim.With(l.q)
+	options.Market, options.Dials.View = l.settings.Market, day.view
+	run, err := sim.NewDirect(day.setup, options)
 	if err != nil {
 		return err
 	}
 	p.ws.Reset()
+	p.hall.reset()
 	p.tally.reset(day.setup)
-	p.steps = p.steps[:0]
-	states := p.ws.Matrix(len(day.setup.Jobs), criticWidth)
+	p.steps, p.states = p.steps[:0], p.states[:0]
 	for {
 		view, err := run.Next(ctx)
 		if err != nil {
 			return err
 		}
+		empty := l.settings.EmptyCost * p.tally.follow(run.World())
 		if view == nil {
+			p.charge(empty + dayCost(day.setup, &run.World().Plan().KPIs))
 			break
 		}
-		p.tally.describe(view.Now, day.scale, states.Row(len(p.steps)))
-		st := step{now: view.Now, cost: -p.tally.accrued(view.Now)}
-		if len(p.steps) > 0 {
-			p.steps[len(p.steps)-1].cost -= st.cost
+		accrued := p.tally.accrued(view.Now)
+		p.charge(empty + accrued)
+		p.steps = append(p.steps, step{now: view.Now, taken: p.tally.trips, cost: -accrued})
+		p.states = append(p.states, make([]float32, criticWidth)...)
+		p.tally.describe(view.Now, day.scale, p.states[len(p.states)-criticWidth:])
+		if !view.Auction {
+			run.Take(l.choose(p, view, rng))
+		} else if err := l.auction(ctx, p, run, rng); err != nil {
+			return err
 		}
-		st.pass = l.q.Net().Forward(&p.ws, l.q.Weights, []qnet.Input{l.q.Encode(&p.ws, view)})
-		st.chances = p.ws.Matrix(1, len(st.pass.Values)).Row(0)
-		copy(st.chances, st.pass.Values)
-		nn.Softmax(st.chances)
-		st.choice = sample(st.chances, rng)
-		st.cost += l.settings.EmptyCost * p.tally.take(view, st.choice).Empty.Minutes
-		p.steps = append(p.steps, st)
-		run.Take(st.choice)
 	}
-	if len(p.steps) > 0 {
-		p.steps[len(p.steps)-1].cost += dayCost(day.setup, &run.World().Plan().KPIs)
-	}
-	states.Rows = len(p.steps)
-	l.criticise(p, states, day.scale)
+	l.criticise(p, nn.NewMatrix(len(p.steps), criticWidth, p.states), day.scale)
 	return nil
+}
+
+// charge adds to the cost of the last step, if there is one.
+func (p *play) charge(cost float64) {
+	if len(p.steps) > 0 {
+		p.steps[len(p.steps)-1].cost += cost
+	}
+}
+
+// choose draws one of a view's orders, by a softmax of the network's outputs.
+func (l *actorCritic) choose(p *play, view *policy.View, rng *rand.Rand) int {
+	st := &p.steps[len(p.steps)-1]
+	st.pass = l.q.Net().Forward(&p.ws, l.q.Weights, []qnet.Input{l.q.Encode(&p.ws, view)})
+	st.chances = p.ws.Matrix(1, len(st.pass.Values)).Row(0)
+	copy(st.chances, st.pass.Values)
+	nn.Softmax(st.chances)
+	st.choice = sample(st.chances, rng)
+	return st.choice
 }
 
 func sample(chances []float32, rng *rand.Rand) int {
@@ -198,19 +234,32 @@ func (l *actorCritic) criticise(p *play, states nn.Matrix, scale float64) {
 	l.criticNet.Backward(&p.ws, l.critic.weights, p.criticGrad, tape, misses)
 }
 
+// lead returns by how much the rest of a play went better, from one of its steps,
+// than its siblings did from as far into the day: in advantage, and in minutes.
+func (p *play) lead(t int, siblings []play) (advantage, saved float64) {
+	st := &p.steps[t]
+	advantage, saved = st.advantage, -st.toGo
+	for i := range siblings {
+		other := &siblings[i]
+		at, _ := slices.BinarySearchFunc(other.steps, st.taken, func(s step, taken int) int { return s.taken - taken })
+		if other != p && at < len(other.steps) {
+			advantage -= other.steps[at].advantage / float64(len(siblings)-1)
+			saved += other.steps[at].toGo / float64(len(siblings)-1)
+		}
+	}
+	return advantage, saved
+}
+
 // reinforce takes the actor's gradient on one play.
 func (l *actorCritic) reinforce(p *play, siblings []play) {
 	clear(p.actorGrad)
-	p.fit = [2]float64{}
+	if p.fit = [2]float64{}; l.q.Design.Auction {
+		l.reinforceBids(p, siblings)
+		return
+	}
 	for t := range p.steps {
 		st := &p.steps[t]
-		advantage, saved := st.advantage, -st.toGo
-		for i := range siblings {
-			if other := &siblings[i]; other != p && t < len(other.steps) {
-				advantage -= other.steps[t].advantage / float64(len(siblings)-1)
-				saved += other.steps[t].toGo / float64(len(siblings)-1)
-			}
-		}
+		advantage, saved := p.lead(t, siblings)
 		outputs, mean := st.pass.Values, float32(0)
 		for i, chance := range st.chances {
 			mean += chance * outputs[i]

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -23,7 +24,14 @@ type Settings struct {
 	// Learner is [DQN] or [ActorCritic].
 	Learner string `json:"learner" toml:"learner"`
 
-	Days   sim.Days      `json:"days" toml:"days"`
+	Days sim.Days `json:"days" toml:"days"`
+	// Market is the one to train under: first-free, or empty for that, or auction.
+	Market string `json:"market,omitzero" toml:"market"`
+	// Narrow is the share of training days on which a truck sees only itself or a
+	// few neighbours, and Noisy the share on which drives and handling take unforeseen times.
+	Narrow float64 `json:"narrow,omitzero" toml:"narrow"`
+	Noisy  float64 `json:"noisy,omitzero" toml:"noisy"`
+
 	Design policy.Design `json:"design" toml:"design"`
 	Seed   uint64        `json:"seed" toml:"seed"`
 	// Episodes is how many times a day is played.
@@ -119,10 +127,16 @@ func (s *Settings) Validate() error {
 	}
 	var disrupted error
 	if s.Days.Disrupt != (sim.Mishaps{}) {
-		disrupted = errors.New("days.disrupt is not for training, whose costs assume that each order goes as priced; also_on takes it")
+		disrupted = errors.New("days.disrupt is not for training, which takes noisy instead; also_on takes it")
+	}
+	if s.Learner == DQN && (s.Market == market.Auction || s.Narrow > 0 || s.Noisy > 0) {
+		disrupted = errors.Join(disrupted, errors.New("market auction, narrow and noisy need the actor-critic learner"))
 	}
 	return errors.Join(design.Validate(), disrupted,
 		oneOf("recipe", s.Recipe, Recipes()...),
+		oneOf("market", cmp.Or(s.Market, market.FirstFree), market.FirstFree, market.Auction),
+		within("narrow", s.Narrow, 0, 1),
+		within("noisy", s.Noisy, 0, 1),
 		oneOf("learner", s.Learner, DQN, ActorCritic),
 		oneOf("optimiser", s.Optimiser, slices.Sorted(maps.Keys(optimisers))...),
 		oneOf("loss", s.Loss, slices.Sorted(maps.Keys(losses))...),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/sim"
 )
 
 // A tally follows a day from the centre, where even unreleased orders are known.
@@ -19,10 +20,12 @@ type tally struct {
 	remote []float64
 	// lateness is the cost of the orders taken, in plain minutes of lateness.
 	lateness float64
+	// trips counts those that it has followed.
+	trips int
 }
 
 func (t *tally) reset(setup *freight.Setup) {
-	t.setup, t.lateness, t.left = setup, 0, t.left[:0]
+	t.setup, t.lateness, t.trips, t.left = setup, 0, 0, t.left[:0]
 	t.trucks = append(t.trucks[:0], setup.Trucks...)
 	t.remote = append(t.remote[:0], make([]float64, len(t.trucks))...)
 	for i := range setup.Jobs {
@@ -38,15 +41,31 @@ func (t *tally) reset(setup *freight.Setup) {
 
 // take records that the viewing truck takes the order at position i.
 func (t *tally) take(view *policy.View, i int) freight.Trip {
-	job, trip := view.Jobs[i], view.Trip(i)
+	trip := view.Trip(i)
+	t.book(&view.Self, view.Jobs[i], &trip)
+	return trip
+}
+
+// follow records the trips that a world has begun since the last call, as they
+// really go, and returns their minutes of empty driving.
+func (t *tally) follow(world *sim.World) (empty float64) {
+	for ; t.trips < world.Trips(); t.trips++ {
+		truck, job, trip := world.Trip(t.trips)
+		t.book(&t.trucks[truck], job, trip)
+		empty += trip.Empty.Minutes
+	}
+	return empty
+}
+
+func (t *tally) book(truck *freight.State, job *freight.Job, trip *freight.Trip) {
 	// An order that a disruption gave back has left the list already.
 	if at := slices.IndexFunc(t.left, func(left *freight.Job) bool { return left.Order == job.Order }); at >= 0 {
 		t.left = slices.Delete(t.left, at, at+1)
 	}
-	t.trucks[view.Truck] = view.Self.After(job, trip.Finish)
-	t.remote[view.Truck] = min(t.setup.Rules.ToTerminal(job.End()).Minutes, 600)
-	t.lateness += view.Rules.Cost(&view.Self, job, &trip) / view.Rules.LateMinute
-	return trip
+	rules := t.setup.Rules
+	t.lateness += rules.Cost(truck, job, trip) / rules.LateMinute
+	t.remote[truck.Number] = min(rules.ToTerminal(job.End()).Minutes, 600)
+	t.trucks[truck.Number] = truck.After(job, trip.Finish)
 }
 
 // accrued is the lateness that is certain by now: that of the orders taken, and

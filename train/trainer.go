@@ -13,6 +13,7 @@ import (
 
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -81,8 +82,12 @@ type Trainer struct {
 // those of from, whose design then replaces that of the settings.
 func New(settings Settings, from *policy.Q) (*Trainer, error) {
 	if from != nil {
+		if settings.Market == market.Auction && from.AtAuction != nil {
+			from = from.AtAuction
+		}
 		settings.Design = from.Design
 	}
+	settings.Design.Auction = settings.Market == market.Auction
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
@@ -116,6 +121,9 @@ func New(settings Settings, from *policy.Q) (*Trainer, error) {
 		t.q.Weights, t.q.Minutes = slices.Clone(from.Weights), from.Minutes
 	} else {
 		t.q.Weights = t.q.Layout().Init(stream.New(settings.Seed, stream.Weights))
+	}
+	if settings.Design.Auction {
+		t.q.Minutes = auctionMinutes
 	}
 	if settings.Learner == DQN {
 		t.q.Minutes = settings.CostUnit
@@ -203,7 +211,7 @@ func (t *Trainer) evaluate(ctx context.Context, e *examiner) (Evaluation, error)
 	if err := e.prepare(ctx, t.settings.EvaluationDays, t.settings.Threads); err != nil {
 		return Evaluation{}, err
 	}
-	evaluation, err := e.evaluate(ctx, t.q, t.settings.Threads)
+	evaluation, err := e.evaluate(ctx, t.q, t.settings.Market, t.settings.Threads)
 	if errors.Is(err, policy.ErrNotFinite) {
 		return evaluation, t.diverged()
 	}

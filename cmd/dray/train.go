@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 	"github.com/dray-fleet/dray/train"
@@ -49,6 +50,7 @@ func (a *app) trainCommand() *cobra.Command {
 	flags, s := cmd.Flags(), &f.given
 	choiceVar(flags, &s.Recipe, "recipe", "the features, learner and settings to start from", train.Recipes()...)
 	flags.Var(choice{&s.Design.Model, train.Models()}, "model", "the network (default: scorer, or iterative outside the improved recipe)")
+	choiceVar(flags, &s.Market, "market", "the market to train under", market.FirstFree, market.Auction)
 	daysFlags(cmd, &s.Days)
 	flags.IntVar(&s.Episodes, "episodes", 0, "how many days to play (default: the recipe's)")
 	flags.IntVar(&s.Threads, "threads", 0, "how many cores to use (default: all)")
@@ -73,6 +75,7 @@ func (f *trainFlags) override(flags *pflag.FlagSet, document string, s *train.Se
 	setters := map[string]func(){
 		"recipe":        func() { s.Recipe = given.Recipe },
 		"model":         func() { s.Design.Model = given.Design.Model },
+		"market":        func() { s.Market = given.Market },
 		"episodes":      func() { s.Episodes = given.Episodes },
 		"threads":       func() { s.Threads = given.Threads },
 		"seed":          func() { s.Seed = given.Seed },

@@ -2,7 +2,10 @@
 // drawing more for one purpose never changes what another purpose gets.
 package stream
 
-import "math/rand/v2"
+import (
+	"math"
+	"math/rand/v2"
+)
 
 // A Purpose names a family of streams. The numbers are part of every seeded
 // result, so new purposes go at the end.
@@ -46,6 +49,18 @@ func New(seed uint64, purpose Purpose, path ...uint64) *rand.Rand {
 func Uniform(seed uint64, purpose Purpose, path ...uint64) float64 {
 	return float64(Seed(seed, purpose, path...)>>11) / (1 << 53)
 }
+
+// Gumbel returns, for random bits, noise under which the highest of several
+// figures is drawn as a softmax would draw it. It comes from a table, for speed.
+func Gumbel(bits uint32) float64 { return gumbel[bits%uint32(len(gumbel))] }
+
+var gumbel = func() (noise [1 << 10]float64) {
+	for i := range noise {
+		noise[i] = -math.Log(-math.Log((float64(i) + 0.5) / float64(len(noise))))
+	}
+	New(0, Trading).Shuffle(len(noise), func(i, j int) { noise[i], noise[j] = noise[j], noise[i] })
+	return noise
+}()
 
 // mix is the SplitMix64 step: neighbouring inputs give unrelated outputs.
 func mix(x uint64) uint64 {
