@@ -47,7 +47,7 @@ func whatifFleetCommand() *cobra.Command {
 	flags.StringArrayVar(&f.alternatives, "try", []string{policy.BaselineName, "closest", "latest-departure"}, "a policy, by `NAME_OR_FILE`, that they may change to; repeatable")
 	flags.IntVar(&v.Broken, "broken", v.Broken, "a breakdown stops `N` trucks of a type; here and below, 0 leaves the kind out")
 	flags.Float64Var(&v.Surge, "surge", v.Surge, "a surge adds this `SHARE` of a zone's orders")
-	flags.Float64Var(&v.Delay, "delay", v.Delay, "a delayed terminal holds each truck for so many `MINUTES`")
+	flags.Float64Var(&v.Delay, "terminal-delay", v.Delay, "a delayed terminal holds each truck for so many `MINUTES`")
 	flags.Float64Var(&v.Slowdown, "slowdown", v.Slowdown, "slow roads lose this `SHARE` of their speed")
 	flags.Float64Var(&v.Notice, "notice", v.Notice, "short notice is so many `MINUTES` before the deadline")
 	flags.IntVar(&f.spec.Simulations, "simulations", f.spec.Simulations, "play at most `N` days, the check included")
