@@ -26,13 +26,13 @@ func mostlyZeros(x *Matrix) bool {
 // forwardThin sets out to the layer's output.
 func (d *Dense) forwardThin(ws *Workspace, weights []float32, x, out Matrix) {
 	x.mustBe(out.Rows, d.In)
-	w, list := d.Weight(weights), append(ws.series[:0], series{})
-	ws.series, ws.terms = list, slices.Grow(ws.terms[:0], d.In)[:d.In]
+	w := d.Weight(weights)
+	ws.series, ws.terms = append(ws.series[:0], series{}), slices.Grow(ws.terms[:0], d.In)[:d.In]
 	for i := range x.Rows {
 		row := out.RowRange(i, i+1)
 		copy(row.Data, d.Bias(weights))
-		list[0].to = int32(keepNonzero(ws.terms, x.Row(i), 0))
-		addSeries(row, w, w, list, ws.terms)
+		ws.series[0].to = int32(keepNonzero(ws.terms, x.Row(i), 0))
+		addSeries(row, w, w, ws.series, ws.terms)
 		if d.ReLU {
 			rectify(row)
 		}
