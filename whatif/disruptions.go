@@ -43,7 +43,7 @@ func firstStart(day *freight.Day) float64 {
 
 func clock(minutes float64) string { return dayfile.Date{}.Clock(minutes) }
 
-func (w window) String() string { return "from " + clock(w.from) + " to " + clock(w.until) }
+func (w window) String() string { return "between " + clock(w.from) + " and " + clock(w.until) }
 
 // jittered returns the window a few whole minutes earlier or later.
 func (w window) jittered(rng *rand.Rand) window {
@@ -73,12 +73,12 @@ func disruptionsOf(setup *freight.Setup, budget int, severity Severity) *catalog
 	types, trucks := trucksByType(day)
 	for _, name := range types {
 		n := min(severity.Broken, len(trucks[name]))
-		each(float64(n), counted(n, name+" truck")+" breaking down at a time", func(w window) change { return breakdowns(trucks[name], n, w) })
+		each(float64(n), counted(n, name+" truck")+" breaking down", func(w window) change { return breakdowns(trucks[name], n, w) })
 	}
 	zones, orders := ordersByZone(setup)
 	for _, zone := range zones {
 		n := int(math.Ceil(severity.Surge*float64(len(orders[zone])) - 1e-9))
-		each(float64(n), counted(n, "more "+zone+" order")+", due", func(w window) change { return surge(orders[zone], n, w) })
+		each(float64(n), counted(n, "more "+zone+" order")+" falling due", func(w window) change { return surge(orders[zone], n, w) })
 	}
 	for i := range day.Terminals {
 		words := fmt.Sprintf("%s holding each truck for %v minutes", terminalName(day, i), severity.Delay)

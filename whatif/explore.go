@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 	"github.com/dray-fleet/dray/whatif/internal/surrogate"
 )
 
@@ -60,7 +61,7 @@ const idleShare = 0.25
 func (x *explorer) sample(rng *rand.Rand) (sets [2]set) {
 	for role, favourites := range x.favourites {
 		if favourites == nil {
-			sets[role] = x.draw(role, rng)
+			sets[role] = x.draw(coevolve.Role(role), rng)
 			continue
 		}
 		// The lower of two ranks leans to the fittest, and a mutation keeps others in sight.
@@ -76,11 +77,11 @@ func (x *explorer) sample(rng *rand.Rand) (sets [2]set) {
 
 // draw returns a random set. It spends the budgets of disruptions and of charters in
 // full, since those can hardly fail to serve their side, and each other half the time.
-func (f *Fleet) draw(role int, rng *rand.Rand) set {
+func (f *Fleet) draw(role coevolve.Role, rng *rand.Rand) set {
 	space := &f.catalogues[role].Space
 	budgets := slices.Clone(space.Budgets)
 	for i, budget := range budgets {
-		if role == int(decisions) && i != charterBudget && budget > 0 && rng.IntN(2) == 0 {
+		if role == decisions && i != charterBudget && budget > 0 && rng.IntN(2) == 0 {
 			budgets[i] = rng.IntN(budget)
 		}
 	}

@@ -1,12 +1,14 @@
 package whatif
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
 )
 
 // What a fleet's figures measure.
@@ -70,9 +72,13 @@ const (
 	leastSeeds, mostSeeds = 2, 50
 )
 
+// checkSeeds returns how many seeds each pairing is sure of.
 func (f *Fleet) checkSeeds() int {
 	return min(max(int(checkShare*float64(f.spec.Simulations))/checkPairings, leastSeeds), mostSeeds)
 }
+
+// searchSimulations returns how many are left for the search.
+func (f *Fleet) searchSimulations() int { return f.spec.Simulations - f.checkSeeds()*checkPairings }
 
 // Advise builds a history by simulation, coevolves on a surrogate of it, and checks
 // the finalists in the simulator on fresh seeds. If the surrogate finds nothing to
@@ -81,38 +87,38 @@ func (f *Fleet) Advise(ctx context.Context, o Options) (*Result, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	sim, seeds := &simulator{Fleet: f, options: &o}, f.checkSeeds()
-	x := &explorer{simulator: sim}
-	if err := x.explore(ctx, f.spec.Simulations-seeds*checkPairings); err != nil {
+	x := &explorer{simulator: &simulator{Fleet: f, options: &o}}
+	if err := x.explore(ctx, f.searchSimulations()); err != nil {
 		return nil, err
 	}
 	r := newResult(FromFleet, f.name, o.Seed)
 	r.Rows, r.Conditions, r.Decisions = len(x.trials), len(f.catalogues[conditions].words), len(f.catalogues[decisions].words)
 	r.Surrogate, r.Outcome = x.account, latenessOutcome
 	if r.Refusal = x.doubt(); r.Refusal == "" {
-		if err := x.check(ctx, r, seeds); err != nil {
+		if err := x.check(ctx, r); err != nil {
 			return nil, err
 		}
 	}
-	if sim.costly {
+	if x.costly {
 		r.Outcome = costOutcome
 	}
 	return r, nil
 }
 
 // check gives a result the explorer's finalists, with their figures in the simulator.
-func (x *explorer) check(ctx context.Context, r *Result, seeds int) error {
+func (x *explorer) check(ctx context.Context, r *Result) error {
 	var sets [2][]set
 	for role, finalists := range x.finalists {
 		sets[role] = slices.Concat([]set{nil}, finalists)
 	}
+	seeds := min((x.spec.Simulations-x.played)/(len(sets[conditions])*len(sets[decisions])), mostSeeds)
 	table, err := x.cross(ctx, sets, seeds, forChecking)
 	if err != nil {
 		return err
 	}
 	r.rank(x.search.findings(x.finalists), table)
 	r.Interactions, r.Fitness, r.Experiments = x.search.interactions(), x.experiment.Fitness, []Experiment{x.experiment}
-	r.Check = &Check{Market: x.market(), Budgets: x.spec.Budgets, Severity: x.spec.Severity, Simulations: x.played, Seeds: seeds}
+	r.Check = &Check{Market: cmp.Or(x.spec.Run.Market, market.FirstFree), Budgets: x.spec.Budgets, Severity: x.spec.Severity, Simulations: x.played, Seeds: seeds}
 	if worst(r.Responses[0].Against).Value >= r.Risks[0].Usual.Value {
 		r.Notes = append(r.Notes, "In the simulator, no response did better in its worst case than doing nothing.")
 	}
@@ -121,8 +127,6 @@ func (x *explorer) check(ctx context.Context, r *Result, seeds int) error {
 	}
 	return err
 }
-
-func (f *Fleet) market() string { return "first-free" }
 
 // A Case is a day on which one of a result's risks has come true.
 type Case struct {

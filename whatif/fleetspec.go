@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -88,10 +89,10 @@ type FleetSpec struct {
 	OnProgress func(played int)
 }
 
-// DefaultFleetSpec returns a spec for the shipped policy, with no alternatives to it.
+// DefaultFleetSpec returns a spec for the shipped policy under the auction, with no alternatives to it.
 func DefaultFleetSpec() FleetSpec {
 	return FleetSpec{
-		Run:         sim.Options{Policies: policy.Mix{Default: policy.Default()}},
+		Run:         sim.Options{Policies: policy.Mix{Default: policy.Default()}, Market: market.Auction},
 		Budgets:     Budgets{Disruptions: 4, Charters: 3, Shifts: 3, Homes: 2, Policies: 1},
 		Severity:    Severity{Broken: 1, Surge: 0.1, Delay: 30, Slowdown: 0.25, Notice: 60},
 		Simulations: 2000,
@@ -112,7 +113,7 @@ func (s *FleetSpec) Validate() error {
 			within("charters", b.Charters, 0, MaxBudget), within("shifts", b.Shifts, 0, MaxBudget),
 			within("homes", b.Homes, 0, MaxBudget), within("policies", b.Policies, 0, MaxBudget),
 		), idle),
-		within("broken", v.Broken, 0, freight.MaxTrucks), within("surge", v.Surge, 0, 1), within("delay", v.Delay, 0, minutesPerDay),
+		within("broken", v.Broken, 0, freight.MaxTrucks), within("surge", v.Surge, 0, 1), within("terminal-delay", v.Delay, 0, minutesPerDay),
 		within("slowdown", v.Slowdown, 0, 0.9), within("notice", v.Notice, 0, minutesPerDay),
 	)
 }

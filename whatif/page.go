@@ -3,6 +3,7 @@ package whatif
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/dray-fleet/dray/internal/build"
@@ -12,17 +13,18 @@ import (
 // partsOnPage is how many of a finding's parts a page shows.
 const partsOnPage = 16
 
-// pageStyle lines up the findings' tables, and lets their words wrap.
+// pageStyle lines up the findings' tables, and sets four panels two by two.
 const pageStyle = `
 .parts { width: 100%; max-width: 44rem; border-block-width: 1px; }
-.parts thead th { font-weight: normal; color: var(--quiet); border-color: var(--rule); }
+.parts thead th { font-weight: normal; color: var(--quiet); white-space: nowrap; border-color: var(--rule); }
+.panels:has(> :nth-child(4):last-child) { max-width: 52rem; }
 h3 + p { margin-block: 0; }
 `
 
 // WritePage writes the result as one HTML file that works offline.
 func (r *Result) WritePage(w io.Writer) error {
 	page := report.Page{
-		Title: "What if: " + r.Source, Lead: r.headline(), Blocks: []report.Block{{Text: r.basis()}}, Style: pageStyle,
+		Title: "What if: " + filepath.Base(r.Source), Lead: r.headline(), Blocks: []report.Block{{Text: r.basis()}}, Style: pageStyle,
 		Footer: fmt.Sprintf("Made by dray %s with seed %d. The method is CoEv-Soar-RL, by Zhao, Hemberg, Derbinsky, Mata and O'Reilly (GECCO 2022).", build.Version(), r.Seed),
 	}
 	for _, warning := range r.Warnings() {
@@ -44,13 +46,17 @@ func (r *Result) WritePage(w io.Writer) error {
 }
 
 func (r *Result) overview() []report.Block {
-	figures := r.figuresTable()
-	figures.Caption = fmt.Sprintf("Each figure is %s; the lowest of a row is bold.", r.phrasing().measure)
+	p, figures := r.phrasing(), r.figuresTable()
+	figures.Caption = fmt.Sprintf("Each figure is %s; the lowest of a row is bold.", p.measure)
+	blocks := []report.Block{
+		{Heading: "What would hurt most", Text: p.gist(&r.Risks[0])},
+		{Heading: "What holds up best", Text: p.gist(&r.Responses[0])},
+		{Heading: "Each against each", Table: figures},
+	}
 	if r.Check == nil {
-		return []report.Block{{Table: figures}}
+		return blocks
 	}
 	figures.Caption += " Margins are for 95% intervals over the seeds."
-	blocks := []report.Block{{Table: figures}}
 	if r.Check.Rematch != nil {
 		blocks = append(blocks, report.Block{Heading: "Beside random search", Text: r.rematchAccount(), Table: r.rematchTable()})
 	}

@@ -56,10 +56,10 @@ func (s *simulator) rematch(ctx context.Context, r *Result) (*Rematch, error) {
 // that it does not settle on a fluke.
 func (s *simulator) searchAtRandom(ctx context.Context, role coevolve.Role, opponent set) (set, error) {
 	seeds, rng := s.checkSeeds(), forRandomSearch.stream(s.options.Seed, int(role))
-	trials := make([]trial, s.spec.Simulations-seeds*checkPairings)
+	trials := make([]trial, s.searchSimulations())
 	for i := range trials {
 		t := &trials[i]
-		t.sets[role], t.sets[role.Opponent()], t.seed = s.draw(int(role), rng), opponent, rng.Uint64()
+		t.sets[role], t.sets[role.Opponent()], t.seed = s.draw(role, rng), opponent, rng.Uint64()
 	}
 	kpis, err := s.play(ctx, trials)
 	if err != nil {

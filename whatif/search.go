@@ -127,7 +127,7 @@ func (s *search) shortlist(ctx context.Context, m *coevolve.Match, seed uint64) 
 		if err != nil {
 			return finalists, populations, err
 		}
-		answer := s.trim(decisions, answers[0], risk)
+		answer, _ := s.trim(decisions, answers[0], risk)
 		if logOdds := s.game.Engage(risk, append([]set{answer}, finalists[decisions]...))[0]; logOdds[0] < slices.Min(logOdds[1:])-negligible {
 			finalists[decisions] = append(finalists[decisions], answer)
 		}
@@ -135,19 +135,27 @@ func (s *search) shortlist(ctx context.Context, m *coevolve.Match, seed uint64) 
 	return finalists, populations, nil
 }
 
-// diversify adds up to n of some ranked sets to those chosen, passing over any that
-// has more than two thirds in common with one of them.
+// mostWeighed bounds how many sets are looked at for one that differs.
+const mostWeighed = 500
+
+// diversify adds up to n of some ranked sets to those chosen. After the first, a set
+// must serve its side better than the usual does, and what matters in it must differ
+// by over a third from what matters in each of the others.
 func (s *search) diversify(role coevolve.Role, chosen, ranked, opponents []set, n int) []set {
-	for _, candidate := range ranked {
+	var cores []set
+	for _, other := range chosen {
+		_, core := s.trim(role, other, opponents)
+		cores = append(cores, core)
+	}
+	usual := stat.Mean(s.game.Utilities(role, s.usual[role], opponents), nil)
+	for _, candidate := range spaced(ranked, mostWeighed) {
 		if n == 0 {
 			break
 		}
-		candidate = s.trim(role, candidate, opponents)
-		alike := func(other set) bool {
-			return slices.Equal(candidate, other) || 3*coevolve.Shared(candidate, other) > 2*max(len(candidate), len(other))
-		}
-		if !slices.ContainsFunc(chosen, alike) {
-			chosen, n = append(chosen, candidate), n-1
+		trimmed, core := s.trim(role, candidate, opponents)
+		alike := func(other set) bool { return 3*coevolve.Shared(core, other) >= 2*max(len(core), len(other)) }
+		if len(chosen) == 0 || len(core) > 0 && !slices.ContainsFunc(cores, alike) && s.game.Utilities(role, []set{trimmed}, opponents)[0] > usual {
+			chosen, cores, n = append(chosen, trimmed), append(cores, core), n-1
 		}
 	}
 	return chosen
@@ -157,11 +165,12 @@ func (s *search) diversify(role coevolve.Role, chosen, ranked, opponents []set, 
 // another is dwarfed times as large.
 const negligible, dwarfed = 0.05, 6
 
-// trim drops the optional attributes that do next to nothing for a side. They
-// drift in and out of evolving sets, and would hide those that matter.
-func (s *search) trim(role coevolve.Role, full set, opponents []set) (trimmed set) {
+// trim returns the attributes of a set that matter to its side, with and without
+// those that a column requires. The rest drift in and out of evolving sets, and
+// would hide them.
+func (s *search) trim(role coevolve.Role, full set, opponents []set) (trimmed, core set) {
 	if !s.trims {
-		return full
+		return full, full
 	}
 	gains, least := make([]float64, len(full)), negligible
 	for at := range full {
@@ -169,11 +178,14 @@ func (s *search) trim(role coevolve.Role, full set, opponents []set) (trimmed se
 		least = max(least, gains[at]/dwarfed)
 	}
 	for at, a := range full {
-		if s.game.Sides[role].Attributes[a].Required || gains[at] > least {
+		if gains[at] > least {
+			core = append(core, a)
+		}
+		if gains[at] > least || s.game.Sides[role].Attributes[a].Required {
 			trimmed = append(trimmed, a)
 		}
 	}
-	return trimmed
+	return trimmed, core
 }
 
 // gain returns a change in the log-odds of a bad outcome as a role sees it.

@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -68,6 +69,19 @@ func (r *Result) phrasing() phrasing {
 }
 
 func (p phrasing) figure(f Figure) string { return strings.TrimSpace(report.Figure(f.Value, p.unit)) }
+
+// gist returns a finding's main parts as a sentence.
+func (p phrasing) gist(f *Finding) string {
+	const shown = 6
+	var parts []string
+	for _, part := range f.Parts[:min(len(f.Parts), shown)] {
+		parts = append(parts, part.Words)
+	}
+	if more := len(f.Parts) - shown; more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return cmp.Or(strings.Join(parts, "; "), p.nothing) + "."
+}
 
 // seen says how near a finding lies to the history.
 func (p phrasing) seen(s Seen) string {

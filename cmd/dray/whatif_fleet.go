@@ -56,6 +56,8 @@ func whatifFleetCommand() *cobra.Command {
 	f.register(flags, whatif.DefaultFleetOptions())
 	f.play.register(flags)
 	flags.Lookup("seed").Usage = "seed of the search, and of --disrupt"
+	// Thousands of days of trading would take too long to be the default.
+	f.play.options.Market, flags.Lookup("market").DefValue = f.spec.Run.Market, f.spec.Run.Market
 	return cmd
 }
 

@@ -62,7 +62,8 @@ func (c cut) children(first, second Set) (Set, Set) {
 
 // Cross exchanges two sets' tails. It draws a limit on size from history's normal
 // distribution, and cuts at random where neither child exceeds it or, failing that,
-// where the larger is smallest. Children that overspend give way to their parents.
+// where the larger is smallest. It returns the parents if every cut would make a child
+// larger than both them and the limit, or if a child overspends.
 func (s *Side) Cross(first, second Set, rng *rand.Rand) (Set, Set) {
 	limit := int(math.Round(s.Mean + s.Deviation*rng.NormFloat64()))
 	column := func(set Set, at int) int {
@@ -72,7 +73,7 @@ func (s *Side) Cross(first, second Set, rng *rand.Rand) (Set, Set) {
 		return s.Attributes[set[at]].Column
 	}
 	var at, chosen cut
-	least, ties := math.MaxInt, 0
+	least, ties := max(len(first), len(second), limit), 0
 	for {
 		next := min(column(first, at.first), column(second, at.second))
 		if next == math.MaxInt {

@@ -34,11 +34,19 @@ func Learn(name string, rows []Row, attributes int, seed uint64) *Model {
 // Split holds out the last quarter of the rows, and the rest of any group that
 // reaches into it.
 func Split(rows []Row) (training, heldOut []Row) {
-	cut := len(rows) * 3 / 4
-	for cut > 0 && rows[cut-1].Group == rows[cut].Group {
-		cut--
-	}
+	cut := boundary(rows, quarters-1)
 	return rows[:cut], rows[cut:]
+}
+
+const quarters = 4
+
+// boundary returns where a quarter of the rows begins, moved back to the start of a group.
+func boundary(rows []Row, quarter int) int {
+	at := len(rows) * quarter / quarters
+	for at > 0 && at < len(rows) && rows[at-1].Group == rows[at].Group {
+		at--
+	}
+	return at
 }
 
 // Evidence returns how many groups have a bad row, and how many a good one.

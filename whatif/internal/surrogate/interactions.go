@@ -25,15 +25,9 @@ func learnInteractions(rows []Row, attributes int) *Model {
 		outcomes[i] = rows[i].Bad
 	}
 	_, scatter := stat.PopMeanStdDev(outcomes, nil)
-	path := func(step int) penalty {
-		return penalty{ridge: max(4*scatter*scatter, 0.01), lasso: 6 * scatter * math.Pow(0.75, float64(step))}
-	}
-	var together *pairs.Sums
-	return tune(rows, attributes, path, func(r *regression) {
-		if together == nil {
-			together = r.pairSums(func(int) float64 { return 1 })
-		}
-		r.tryPairs(together)
+	return tune(rows, attributes, func(r *regression, step int) {
+		r.tryPairs()
+		r.solve(penalty{ridge: max(4*scatter*scatter, 0.01), lasso: 6 * scatter * math.Pow(0.75, float64(step))})
 	})
 }
 
@@ -42,10 +36,13 @@ func (r *regression) pairSums(value func(row int) float64) *pairs.Sums {
 }
 
 // tryPairs adds the pairs whose rows the regression misses most, and most alike.
-func (r *regression) tryPairs(together *pairs.Sums) {
+func (r *regression) tryPairs() {
 	type candidate struct {
 		first, second int32
 		promise       float64
+	}
+	if r.together == nil {
+		r.together = r.pairSums(func(int) float64 { return 1 })
 	}
 	missed := r.pairSums(func(i int) float64 { return r.misses[i] })
 	taken := map[[2]int32]bool{}
@@ -62,7 +59,7 @@ func (r *regression) tryPairs(together *pairs.Sums) {
 	}
 	for a := range int32(r.attributes) {
 		for b := a + 1; b < int32(r.attributes); b++ {
-			n, miss := together.Of(a, b), missed.Of(a, b)
+			n, miss := r.together.Of(a, b), missed.Of(a, b)
 			if n >= leastPairRows && miss*miss > bar*n && !taken[[2]int32{a, b}] {
 				best = append(best, candidate{a, b, miss * miss / n})
 			}

@@ -3,6 +3,8 @@ package surrogate
 import (
 	"math"
 	"slices"
+
+	"github.com/dray-fleet/dray/whatif/internal/pairs"
 )
 
 // A term is an attribute, or a pair of them, with its weight.
@@ -33,6 +35,8 @@ type regression struct {
 	terms []term
 	// misses and weights linearise the loss at each row.
 	misses, weights []float64
+	// together counts the rows of each pair, once pairs are tried.
+	together *pairs.Sums
 }
 
 func newRegression(rows []Row, attributes int) *regression {
@@ -104,7 +108,8 @@ func (r *regression) refresh() {
 // solve takes Newton steps until they no longer pay, and drops the pairs that end without weight.
 func (r *regression) solve(p penalty) {
 	const steps = 12
-	for range steps {
+	// One large group can leave a fold with no rows.
+	for range min(steps, len(r.rows)) {
 		gain := r.step(p)
 		r.refresh()
 		if gain < r.enough() {
@@ -196,33 +201,4 @@ func (r *regression) model() *Model {
 		}
 	}
 	return m
-}
-
-// tune relaxes a penalty step by step, fitting most of the rows and watching the
-// loss on the rest. It then fits all the rows under the penalty that did best.
-// Before each fit, prepare may add terms.
-func tune(rows []Row, attributes int, path func(step int) penalty, prepare func(*regression)) *Model {
-	const steps, patience = 16, 2
-	fitted, watched := Split(rows)
-	r := newRegression(fitted, attributes)
-	best, bestStep, least := r.model(), 0, math.Inf(1)
-	for step := 0; step < steps && step <= bestStep+patience; step++ {
-		prepare(r)
-		r.solve(path(step))
-		m := r.model()
-		// A tie means that the penalty has not yet let any weight through.
-		if loss := m.logLoss(watched); loss <= least+1e-9 {
-			best, bestStep, least = m, step, loss
-		}
-	}
-	r = newRegression(rows, attributes)
-	r.resume(best)
-	r.solve(path(bestStep))
-	return r.model()
-}
-
-// learnLogistic fits a ridge regression on the attributes alone.
-func learnLogistic(rows []Row, attributes int) *Model {
-	path := func(step int) penalty { return penalty{ridge: 300 * math.Pow(0.5, float64(step))} }
-	return tune(rows, attributes, path, func(*regression) {})
 }

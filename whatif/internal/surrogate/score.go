@@ -67,14 +67,17 @@ func score(name string, m *Model, rows []Row) Score {
 	s.AUC, s.AUCError = auc(runs)
 	n := float64(len(rows))
 	var sums Bin
-	for i, run := range runs {
+	left := len(rows)
+	for _, run := range runs {
 		for _, f := range run {
 			sums = Bin{sums.Rows + 1, sums.Predicted + Chance(f.risk), sums.Observed + f.Bad}
 			if (f.risk > 0) == f.IsBad() {
 				s.Accuracy++
 			}
 		}
-		if size := float64(sums.Rows); size >= n/10 || i == len(runs)-1 {
+		// The last few rows join the bin before them.
+		left -= len(run)
+		if size := float64(sums.Rows); size >= n/10 && float64(left) >= n/20 || left == 0 {
 			s.Calibration = append(s.Calibration, Bin{sums.Rows, sums.Predicted / size, sums.Observed / size})
 			s.CalibrationError += math.Abs(sums.Predicted-sums.Observed) / n
 			sums = Bin{}

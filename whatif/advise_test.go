@@ -1,0 +1,192 @@
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dray-fleet/dray/whatif/internal/planted"
+	"github.com/dray-fleet/dray/whatif/internal/surrogate"
+)
+
+func written(write func(io.Writer) error) string {
+	var text strings.Builder
+	if err := write(&text); err != nil {
+		panic(err)
+	}
+	return text.String()
+}
+
+func quick() Options { return Options{Surrogate: Best, Population: 40, Generations: 60, Seed: 1} }
+
+func TestPlantedEffectsAreFound(t *testing.T) {
+	table := planted.New(planted.Shape{Rows: 30_000, Conditions: 36, Decisions: 18}, 1)
+	r := must(readPlanted(table.CSV()).Advise(t.Context(), quick()))
+	if r.Surrogate.Name != Interactions {
+		t.Errorf("the surrogate is %s", r.Surrogate.Name)
+	}
+	found := func(column string) bool {
+		return slices.ContainsFunc(slices.Concat(r.Risks[0].Parts, r.Responses[0].Parts), func(p Part) bool { return p.Words == column+" is yes" })
+	}
+	for _, e := range slices.Concat(table.Risks, table.Remedies, table.Counters) {
+		if !e.In(found) {
+			t.Errorf("%v was not found", e)
+		}
+	}
+	for _, e := range table.Blunders {
+		if e.In(found) {
+			t.Errorf("%v was advised", e)
+		}
+	}
+	if length := r.Experiments[1].Conditions; length.Size > length.MostSeen+1 {
+		t.Errorf("under the length penalty the conditions grew to %+v", length)
+	}
+}
+
+func TestShuffledOutcomesGetNoAdvice(t *testing.T) {
+	for seed := range uint64(4) {
+		table := planted.New(planted.Shape{Rows: 1000, Conditions: 30, Decisions: 12}, seed)
+		table.Shuffle(seed)
+		r := must(readPlanted(table.CSV()).Advise(t.Context(), quick()))
+		if !strings.Contains(r.Refusal, "does not beat chance") || r.Risks != nil || !strings.Contains(written(r.WritePage), "No advice") {
+			t.Errorf("seed %d: refusal %q, risks %v", seed, r.Refusal, r.Risks)
+		}
+	}
+}
+
+func TestAFewRowsGetNoAdvice(t *testing.T) {
+	r := must(must(read(outcomes, smallSpec("flag"))).Advise(t.Context(), quick()))
+	if !strings.Contains(r.Refusal, "a test needs 10 of each") || !strings.Contains(written(r.WriteText), "the first being row 4") {
+		t.Errorf("refusal %q, notes %q", r.Refusal, r.Notes)
+	}
+}
+
+// trips returns a table in which a storm makes barges late, and calm weather trucks.
+// The column delay is known only afterwards, and logged mostly repeats took.
+func trips(storm string) *strings.Reader {
+	rng, text := rand.New(rand.NewPCG(1, 1)), "weather,mode,plan,took,delay,logged\n"
+	for range 800 {
+		weather, mode, plan := rng.IntN(2), rng.IntN(2), 100+rng.IntN(900)
+		delay := rng.IntN(20) - 16 + 12*(1-weather^mode)
+		logged := plan + delay + map[bool]int{true: 10}[rng.IntN(5) == 0]
+		text += fmt.Sprintf("%s,%s,%d,%d,%d,%d\n", []string{"calm", storm}[weather], []string{"truck", "barge"}[mode], plan, plan+delay, delay, logged)
+	}
+	return strings.NewReader(text)
+}
+
+func tripSpec(conditions ...string) Spec {
+	spec := DefaultSpec()
+	spec.Conditions, spec.Decisions, spec.Outcome = conditions, []string{"mode"}, "took > plan"
+	return spec
+}
+
+func TestColumnsThatGiveTheOutcomeAwayAreNamed(t *testing.T) {
+	spec := tripSpec("weather", "plan", "took", "delay", "logged")
+	leaks := func() (words []string) {
+		for _, leak := range must(must(ReadHistory(trips("storm"), "t", spec)).Advise(t.Context(), quick())).Leaks {
+			words = append(words, fmt.Sprint(leak.Column, " ", leak.LeftOut))
+		}
+		return words
+	}
+	if got, want := leaks(), []string{"took true", "delay true", "logged false"}; !slices.Equal(got, want) {
+		t.Errorf("leaks %q, want %q", got, want)
+	}
+	spec.Trust = []string{"took", "delay", "logged"}
+	if got, want := leaks(), []string{"took true"}; !slices.Equal(got, want) {
+		t.Errorf("with trust, leaks %q, want %q", got, want)
+	}
+}
+
+func shipments() *History {
+	spec := DefaultSpec()
+	spec.Conditions, spec.Decisions = []string{"lane", "weather", "weight_kg", "rush"}, []string{"mode", "carrier", "booked_slot"}
+	spec.Outcome = "delivered > promised"
+	return must(LoadHistory("testdata/shipments.csv", spec))
+}
+
+func TestTheBestResponseDependsOnTheRisk(t *testing.T) {
+	r := must(shipments().Advise(t.Context(), quick()))
+	has := func(f Finding, words string) bool {
+		return slices.ContainsFunc(f.Parts, func(p Part) bool { return p.Words == words })
+	}
+	kinds := map[bool]bool{}
+	for i, risk := range r.Risks {
+		storm, response := has(risk, "weather is storm"), r.Responses[best(risk.Against)]
+		if kinds[storm] = true; storm == has(response, "mode is barge") {
+			t.Errorf("%v is answered by %v", risk.Parts, response.Parts)
+		}
+		if response.Against[i] != risk.Against[best(risk.Against)] || risk.Usual.Value > r.Risks[0].Usual.Value {
+			t.Errorf("risk %d is out of order", i+1)
+		}
+	}
+	if len(kinds) != 2 {
+		t.Errorf("want risks with a storm and without; got %v", r.Risks)
+	}
+}
+
+func TestNearnessCountsTheRowsThatShareMost(t *testing.T) {
+	e := &evidence{vocabularies: [2]*vocabulary{{}, {}}}
+	for i, c := range []set{{0}, {0, 1, 5}, {4}, {1, 2}} {
+		e.add([2]set{c, nil}, surrogate.Row{Bad: float64(i / 3)}, 20-i)
+	}
+	if got, want := e.seen(conditions, set{0, 1, 2}), (Seen{Shared: 2, Of: 3, Rows: 2, Bad: 1, Example: 17}); got != want {
+		t.Errorf("seen %+v, want %+v", got, want)
+	}
+}
+
+func TestAdviceRepeatsOnAnyNumberOfCores(t *testing.T) {
+	h, o := shipments(), quick()
+	run := func(threads int, seed uint64) string {
+		o.Threads, o.Seed = threads, seed
+		return written(must(h.Advise(t.Context(), o)).WriteJSON)
+	}
+	if one := run(1, 1); one != run(4, 1) || one == strings.Replace(run(1, 2), `"seed": 2`, `"seed": 1`, 1) {
+		t.Error("the result must depend on the seed, and on that alone")
+	}
+}
+
+func TestTheRulesGiveTheSurrogatesOdds(t *testing.T) {
+	r := must(must(ReadHistory(trips("storm"), "t", tripSpec("weather"))).Advise(t.Context(), quick()))
+	soar, used, _ := strings.Cut(written(r.Surrogate.WriteRules), "\n\n")
+	if rules := strings.Count(soar, "\n"); rules != 4*(r.Conditions+r.Decisions) {
+		t.Errorf("Soar-RL has %d rules:\n%s", rules, soar)
+	}
+	odds := 1.0
+	for line := range strings.Lines(used) {
+		var factor float64
+		if rule, figure, _ := strings.Cut(line, ": "); !strings.Contains(rule, "calm") && !strings.Contains(rule, "truck") && line[0] != '#' {
+			must(fmt.Sscan(figure, &factor))
+			odds *= factor
+		}
+	}
+	// A barge in a storm is late 15 times in 20.
+	if chance := odds / (1 + odds); math.Abs(chance-0.75) > 0.08 {
+		t.Errorf("the rules give a chance of %v:\n%s", chance, used)
+	}
+}
+
+func TestAUsersTextStaysText(t *testing.T) {
+	spec := tripSpec("weather", "plan")
+	r := must(must(ReadHistory(trips("<script>\x1b[2J\xff"), "<i>.csv", spec)).Advise(t.Context(), quick()))
+	page, text := written(r.WritePage), written(r.WriteText)+written(r.Surrogate.WriteRules)
+	if strings.Contains(page, "<script") || strings.Contains(page, "<i>") || !strings.Contains(page, "&lt;script&gt;") || strings.Contains(text, "\x1b") {
+		t.Error("a cell became markup, or is missing")
+	}
+	if strings.Count(page, "associations") != 1 || strings.Count(text, "associations") != 1 || !strings.Contains(written(r.WriteJSON), "<script>") {
+		t.Error("a report must say once that it shows associations, and the JSON must keep the cell")
+	}
+}
+
+func TestAdviceStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := shipments().Advise(ctx, DefaultOptions()); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
