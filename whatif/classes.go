@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // A class is some of a column's values that make one attribute.
@@ -70,12 +69,12 @@ func (c *column) bins(bins, rare int) (classes []class) {
 	return classes
 }
 
-// categories gives a class to each text, whatever its letter case, and pools the rare ones.
+// categories gives a class to each text, however it is typed, and pools the rare ones.
 func (c *column) categories(rare int) (classes []class) {
 	alike := map[string][]int32{}
 	for code, v := range c.values {
 		if code != blank && !v.hasFigure() {
-			key := strings.ToLower(v.text)
+			key := fold(v.text)
 			alike[key] = append(alike[key], int32(code))
 		}
 	}
@@ -87,7 +86,7 @@ func (c *column) categories(rare int) (classes []class) {
 			continue
 		}
 		usual := slices.MaxFunc(codes, func(a, b int32) int { return cmp.Compare(c.values[a].count, c.values[b].count) })
-		classes = append(classes, class{words: "is " + strings.ToValidUTF8(c.values[usual].text, "\uFFFD"), codes: codes})
+		classes = append(classes, class{words: "is " + legible(c.values[usual].text), codes: codes})
 	}
 	if pooled != nil {
 		classes = append(classes, class{words: fmt.Sprintf("is a rare value (%d pooled)", len(pooled)), codes: pooled, vague: true})

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/dray-fleet/dray/dayfile/table"
 )
 
@@ -33,6 +35,14 @@ type value struct {
 	figure float64
 }
 
+// fold returns what is left of a text without its letter case, spacing and Unicode form.
+func fold(text string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(text)), " "))
+}
+
+// legible returns a user's text in a form that JSON can hold.
+func legible(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
 func (v *value) hasFigure() bool { return !math.IsNaN(v.figure) }
 
 // A column is one of a table's, with each different cell read only once.
@@ -51,7 +61,7 @@ const blank = 0
 
 func newColumn(t *table.Table, position int) *column {
 	return &column{
-		name: strings.ToValidUTF8(t.Header.Cell(position), "\uFFFD"), position: position,
+		name: legible(t.Header.Cell(position)), position: position,
 		values: []value{{figure: math.NaN()}}, known: map[string]int32{},
 	}
 }
@@ -76,6 +86,24 @@ func (c *column) code(text string, row int) int32 {
 		c.known[text], c.values = code, append(c.values, value{text: text, row: row, figure: math.NaN()})
 	}
 	return code
+}
+
+// keep drops all but some rows. The counts of the values stay as they were.
+func (c *column) keep(rows []int) {
+	for i, row := range rows {
+		c.codes[i] = c.codes[row]
+	}
+	c.codes = c.codes[:len(rows)]
+}
+
+// strays returns the first text in a column of figures, and how many cells hold any.
+func (c *column) strays() (first value, cells int) {
+	for _, v := range slices.Backward(c.values[blank+1:]) {
+		if c.ordered() && !v.hasFigure() {
+			first, cells = v, cells+v.count
+		}
+	}
+	return first, cells
 }
 
 func (c *column) at(row int) *value { return &c.values[c.codes[row]] }
@@ -132,7 +160,7 @@ func (c *column) read(text string) (float64, error) {
 		}
 		return float64(t.Date.Add(t.Clock - t.Offset).Unix()), nil
 	case flags:
-		switch strings.ToLower(text) {
+		switch fold(text) {
 		case "1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true", "x":
 			return 1, nil
 		case "0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false":

@@ -69,14 +69,15 @@ func (s *search) interactions() (pairs []Pair) {
 }
 
 // links returns the pairs of conditions, and of decisions, with the highest lift.
-// Pairs in few rows have high lifts by luck, and are passed over.
+// It passes over those that are rare, or whose count luck could explain.
 func (s *search) links() (pairs []Pair) {
-	const leastShare, leastRows = 0.01, 20
+	const leastShare, deviations = 0.01, 4
 	for role, side := range s.game.Sides {
 		words := s.vocabularies[role].words
 		for a := range int32(len(words)) {
 			for b := a + 1; b < int32(len(words)); b++ {
-				if side.Share(a, b) >= max(leastShare, leastRows/float64(len(s.rows))) && side.Lift(a, b) > 1 {
+				expected := side.Share(a, a) * side.Share(b, b) * float64(len(s.rows))
+				if side.Share(a, b) >= leastShare && (side.Lift(a, b)-1)*math.Sqrt(expected) > deviations {
 					pairs = append(pairs, Pair{words[a], words[b], side.Lift(a, b)})
 				}
 			}

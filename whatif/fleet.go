@@ -130,7 +130,7 @@ func (x *explorer) check(ctx context.Context, r *Result) error {
 
 // A Case is a day on which one of a result's risks has come true.
 type Case struct {
-	// Name is such as "risk-1" or "risk-1-response-2".
+	// Name is such as "risk-1" or "risk-1-answered".
 	Name string
 	Day  *freight.Day
 	// Policies lists the response's changes of policy, which a day cannot hold, as --policy takes them.
@@ -145,9 +145,8 @@ func (f *Fleet) Cases(r *Result) (cases []Case) {
 		cases = append(cases, Case{name, &s.Day, s.switched})
 	}
 	for i, risk := range r.Risks {
-		answer := best(risk.Against)
 		add(fmt.Sprintf("risk-%d", i+1), risk.set, nil)
-		add(fmt.Sprintf("risk-%d-response-%d", i+1, answer+1), risk.set, r.Responses[answer].set)
+		add(fmt.Sprintf("risk-%d-answered", i+1), risk.set, r.Responses[best(risk.Against)].set)
 	}
 	return cases
 }

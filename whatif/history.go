@@ -89,20 +89,27 @@ func (h *History) note(format string, args ...any) {
 	h.notes = append(h.notes, fmt.Sprintf(format, args...))
 }
 
+// readOutcome also takes the rows that have no outcome out of the table, so that a
+// row of totals or of units has no say in what the other columns hold.
 func (h *History) readOutcome(r *reader) (err error) {
 	if h.outcome, err = r.outcome(h.spec.Outcome); err != nil {
 		return under("outcome", err)
 	}
-	var unknown []int
+	var unknown, kept []int
 	for i, row := range r.table.Rows {
 		if bad, known := h.outcome.judge(i); known {
-			h.cases = append(h.cases, instance{i, row.Number, bad})
+			r.table.Rows[len(kept)] = row
+			h.cases, kept = append(h.cases, instance{len(kept), row.Number, bad}), append(kept, i)
 		} else {
 			unknown = append(unknown, row.Number)
 		}
 	}
+	r.table.Rows = r.table.Rows[:len(kept)]
+	if other := h.outcome.other; other != nil {
+		other.keep(kept)
+	}
 	switch {
-	case len(h.cases) == 0:
+	case len(kept) == 0:
 		return fmt.Errorf("outcome: no row shows whether %s", h.outcome.words)
 	case len(unknown) > 0:
 		h.note("Left out, because the outcome is blank or no figure: %s, the first being row %d.", counted(len(unknown), "row"), unknown[0])
@@ -154,6 +161,9 @@ func (h *History) readFactors(r *reader) error {
 			if f.classes, f.required = c.classes(h.spec.Bins, h.spec.Rare); f.classes == nil {
 				idle = append(idle, c.name)
 				continue
+			}
+			if v, cells := c.strays(); cells > 0 {
+				h.note("%s has %s with no figure, such as %.64q in row %d. Each text counts as a value of its own.", c.name, counted(cells, "cell"), v.text, v.row)
 			}
 			h.factors[role], attributes = append(h.factors[role], f), attributes+len(f.classes)
 		}

@@ -111,6 +111,7 @@ func TestColumnsBecomeAttributes(t *testing.T) {
 	for cells, want := range map[string]string{
 		"yes|No||y":                   "is yes; ",
 		"Air|air|Air|sea|sea|a|b":     "required; is Air; is sea; is a rare value (2 pooled), vague; ",
+		"é b|e\u0301\u00a0 b|c|c":     "required; is c; is é b; ",
 		"a|a|b|b|||":                  "is a; is b; ",
 		"a|a|a|a|a|b|b|b|b|b|":        "required; is a; is b; is blank, vague; ",
 		"6|5|4|3|2|1.5":               "required; is 1.5 to 2; is 3 to 4; is 5 to 6; ",
@@ -133,6 +134,13 @@ func TestColumnsBecomeAttributes(t *testing.T) {
 		if got != want {
 			t.Errorf("%s gives %q, want %q", cells, got, want)
 		}
+	}
+}
+
+func TestARowWithoutAnOutcomeHasNoSay(t *testing.T) {
+	h := must(read("c,d,y,z\nkg,unit,,\n2,yes,5,1\n3,no,5,9\nmany,no,5,9\n", smallSpec("y > z")))
+	if bad, _ := h.outcome.compare(&value{text: "5", figure: 5}, 0); !bad || h.factors[decisions][0].kind != flags || len(h.notes) != 2 || !strings.Contains(h.notes[1], `1 cell with no figure, such as "many" in row 5`) {
+		t.Errorf("the decision is %+v, and the notes %q", h.factors[decisions][0].classes, h.notes)
 	}
 }
 

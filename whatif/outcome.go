@@ -95,7 +95,7 @@ func (r *reader) outcome(text string) (*outcome, error) {
 	if c.kind == times && o.relation.ordering() {
 		o.relation.words = strings.NewReplacer("above", "after", "below", "before", "at least", "not before", "at most", "not after").Replace(o.relation.words)
 	}
-	o.words = strings.ToValidUTF8(c.name+" "+o.relation.words+" "+reference, "\uFFFD")
+	o.words = legible(c.name + " " + o.relation.words + " " + reference)
 	return o, err
 }
 
@@ -113,7 +113,7 @@ func (o *outcome) refer(r *reader, operand string) (string, error) {
 	case err == nil:
 		o.constant.figure = figure
 		return operand, nil
-	case !o.relation.ordering() && slices.ContainsFunc(c.values, func(v value) bool { return strings.EqualFold(v.text, operand) }):
+	case !o.relation.ordering() && slices.ContainsFunc(c.values, func(v value) bool { return fold(v.text) == fold(operand) }):
 		return operand, nil
 	case strings.EqualFold(operand, meanWord) && c.kind != words:
 		o.constant.figure = c.mean()
@@ -164,5 +164,5 @@ func (o *outcome) compare(v *value, row int) (bad, known bool) {
 	case o.relation.ordering():
 		return false, false
 	}
-	return strings.EqualFold(v.text, reference.text) == o.relation.equal, true
+	return (fold(v.text) == fold(reference.text)) == o.relation.equal, true
 }

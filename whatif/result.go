@@ -2,7 +2,6 @@ package whatif
 
 import (
 	"io"
-	"strings"
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/whatif/internal/coevolve"
@@ -58,7 +57,7 @@ type Result struct {
 }
 
 func newResult(from, source string, seed uint64) *Result {
-	return &Result{Version: Version, From: from, Source: strings.ToValidUTF8(source, "\uFFFD"), Seed: seed}
+	return &Result{Version: Version, From: from, Source: legible(source), Seed: seed}
 }
 
 // WriteJSON writes the result. Equal results give equal bytes.

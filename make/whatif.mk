@@ -1,0 +1,19 @@
+# The figures of docs/whatif.md.
+.PHONY: whatif-tables whatif-fleet whatif-bench
+
+whatif-tables:
+	$(GO) run ./whatif/internal/measure
+	$(GO) run ./whatif/internal/measure $(SHARED)/data/scms/SCMS_Delivery_History_Dataset.csv
+
+# Each day takes about three and a half core-minutes, two thirds of it for random search.
+WHATIF_DAYS ?= 100 101 102
+
+whatif-fleet: build
+	for day in $(WHATIF_DAYS); do \
+		echo "Day $$day" && $(DRAY) generate --scenario 4 --seed $$day > bin/whatif-day.json && \
+		$(DRAY) whatif fleet bin/whatif-day.json --homes 0 --policies 0 --seed $$day --random > bin/whatif-$$day.txt && \
+		grep -E '^The worst|against (random|doing)' bin/whatif-$$day.txt || exit 1; \
+	done
+
+whatif-bench:
+	$(GO) test ./whatif -run '^$$' -bench . -benchtime 2x -cpu 1
