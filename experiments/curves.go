@@ -12,11 +12,11 @@ import (
 	"github.com/dray-fleet/dray/train"
 )
 
-// groups splits rivals by a key, in order of first appearance.
-func groups[K comparable](rivals []*Rival, key func(*Rival) K) [][]*Rival {
-	var all [][]*Rival
+// groups splits a list by a key, in order of first appearance.
+func groups[T any, K comparable](list []T, key func(T) K) [][]T {
+	var all [][]T
 	index := map[K]int{}
-	for _, r := range rivals {
+	for _, r := range list {
 		i, known := index[key(r)]
 		if !known {
 			i, index[key(r)], all = len(all), len(all), append(all, nil)

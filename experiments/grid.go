@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/internal/qnet"
-	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/sim"
 	"github.com/dray-fleet/dray/train"
 )
@@ -44,10 +44,11 @@ type sheet struct {
 	entries []*entry
 }
 
-// An entry is a fixed policy or a variant, under one market.
+// An entry is a fixed policy or a variant under one market, or a planner.
 type entry struct {
-	name, market string
-	variant      *Variant
+	name, policy, market string
+	fixed                Fixed
+	variant              *Variant
 	// runs has one element for a fixed policy, and one for each seed of a variant.
 	runs []run
 	// levels holds a fixed policy's tests on the days of the learning curves.
@@ -77,13 +78,6 @@ func NewGrid(ctx context.Context, study *Study) (*Grid, error) {
 	return g, nil
 }
 
-func (s *Study) markets() []string {
-	if len(s.Markets) == 0 {
-		return Markets()[:1]
-	}
-	return s.Markets
-}
-
 // source returns the days that a variant trains on before a test on set, and its number of seeds.
 func (s *Study) source(v *Variant, set *DaySet) (*DaySet, int) {
 	if v.On != "" {
@@ -110,9 +104,13 @@ func (s *Study) checkSize() error {
 			_, seeds := s.source(&s.Variants[v], set)
 			runs += seeds
 		}
-		fixed, days := int64(len(s.Policies)+len(yardsticks)), int64(cmp.Or(len(set.Files), s.TestDays))
+		var fixed int64
+		for _, l := range s.lineups(set) {
+			fixed += int64(len(l.policies())) * int64(len(l.markets()))
+		}
+		days := int64(cmp.Or(len(set.Files), s.TestDays))
 		trainings += int64(runs)
-		plays += int64(len(s.markets())) * ((fixed+int64(runs))*days + fixed*int64(s.curveDays(set)))
+		plays += int64(max(len(s.Markets), 1))*int64(runs)*days + fixed*(days+int64(s.curveDays(set)))
 	}
 	if trainings > maxTrainings || plays > maxPlays {
 		return fmt.Errorf("days, train, seeds and test_days make a grid of %d training runs and %d tested days; the limits are %d and %d",
@@ -122,35 +120,36 @@ func (s *Study) checkSize() error {
 }
 
 func (g *Grid) addSheet(set *DaySet) error {
-	sh := &sheet{set: set}
+	sh, known := &sheet{set: set}, map[string]*entry{}
 	g.sheets = append(g.sheets, sh)
-	for _, name := range yardsticks {
-		if err := g.addFixed(sh, Fixed{name}, market.FirstFree); err != nil {
-			return err
-		}
-	}
-	for _, market := range g.study.markets() {
-		for _, fixed := range g.study.Policies {
-			if err := g.addFixed(sh, fixed, market); err != nil {
+	for _, lineup := range g.study.lineups(set) {
+		for _, e := range lineup.entries() {
+			if twin := known[e.name]; twin != nil {
+				if twin.policy != e.policy || twin.market != e.market || twin.variant != e.variant {
+					return fmt.Errorf("two different rivals on %q are called %q", set.Name, e.name)
+				}
+				continue
+			}
+			known[e.name], sh.entries = e, append(sh.entries, e)
+			add := g.addFixed
+			if e.variant != nil {
+				add = g.addVariant
+			}
+			if err := add(sh, e); err != nil {
 				return err
 			}
 		}
-		for i := range g.study.Variants {
-			if err := g.addVariant(sh, &g.study.Variants[i], market); err != nil {
-				return err
-			}
-		}
 	}
-	return nil
-}
-
-func (g *Grid) addFixed(sh *sheet, fixed Fixed, market string) error {
-	e := &entry{name: fixed.Name(), market: market}
-	if slices.ContainsFunc(sh.entries, func(other *entry) bool { return other.name == e.name && other.market == market }) {
+	baseline := g.study.Baseline
+	if baseline == "" || slices.ContainsFunc(sh.entries, func(e *entry) bool { return e.policy == baseline }) {
 		return nil
 	}
-	sh.entries = append(sh.entries, e)
-	test := Test{Market: market, Policy: fixed}
+	return oneOf("baseline", baseline, slices.Sorted(maps.Keys(known)))
+}
+
+func (g *Grid) addFixed(sh *sheet, e *entry) error {
+	test := g.study.testUnder(e.market, g.study.Quick)
+	test.Policy = e.fixed
 	tests, err := g.addTests(sh.set, e, nil, g.onTestDays(sh.set, test))
 	if err != nil {
 		return err
@@ -163,9 +162,9 @@ func (g *Grid) addFixed(sh *sheet, fixed Fixed, market string) error {
 	return err
 }
 
-func (g *Grid) addVariant(sh *sheet, v *Variant, market string) error {
-	e := &entry{name: v.Name, market: market, variant: v}
-	sh.entries = append(sh.entries, e)
+func (g *Grid) addVariant(sh *sheet, e *entry) error {
+	v, test := e.variant, g.study.testUnder(e.market, g.study.Quick)
+	test.Weights = v.Weights
 	source, seeds := g.study.source(v, sh.set)
 	for seed := range seeds {
 		settings := v.Settings
@@ -181,7 +180,7 @@ func (g *Grid) addVariant(sh *sheet, v *Variant, market string) error {
 		if err != nil {
 			return err
 		}
-		tests, err := g.addTests(sh.set, e, training, g.onTestDays(sh.set, Test{Market: market, Weights: v.Weights}))
+		tests, err := g.addTests(sh.set, e, training, g.onTestDays(sh.set, test))
 		if err != nil {
 			return err
 		}
@@ -211,6 +210,9 @@ func (g *Grid) addTests(set *DaySet, e *entry, training *task, whole Test) ([]*t
 			part.Seeds = whole.Seeds[from:to]
 		}
 		t := &task{Job: Job{Test: &part}, name: e.name + " on " + set.Name, cost: float64(to-from) * dayCost(set.Days), after: training}
+		if searches(e.market) {
+			t.cost *= searchCost
+		}
 		if training != nil {
 			t.Train = training.Train
 		}
@@ -234,6 +236,9 @@ func (g *Grid) add(t *task) (_ *task, err error) {
 	g.byKey[t.key], g.tasks = t, append(g.tasks, t)
 	return t, nil
 }
+
+// searchCost guesses the time of a day with a search, in plays of that day without.
+const searchCost = 100
 
 // dayCost guesses the time to play a day. From scenario 2 to scenario 4 it grows
 // with about the 1.5th power of the number of orders.

@@ -42,6 +42,9 @@ func estimate(table [][]float64) Estimate {
 		}
 	}
 	e := Estimate{Mean: stat.Mean(bySeed, nil), Margin: math.NaN()}
+	if math.IsNaN(e.Mean) {
+		return e
+	}
 	var variance, spread float64
 	for _, means := range [][]float64{bySeed, byDay} {
 		if n := float64(len(means)); n > 1 {

@@ -38,8 +38,10 @@ type Test struct {
 	Seeds []uint64 `json:"seeds,omitzero"`
 	Files []string `json:"files,omitzero"`
 
-	Market string `json:"market"`
-	// Policy is the fixed policy, or Weights picks the trained one.
+	// Market is one of [Markets] with its settings, but for the Foresight.
+	Market    string `json:"market"`
+	Foresight string `json:"foresight,omitzero"`
+	// Policy is the fixed policy, or Weights picks the trained one. A planner has neither.
 	Policy  Fixed   `json:"policy,omitzero"`
 	Weights Weights `json:"weights,omitzero"`
 }
@@ -53,6 +55,8 @@ type Outcome struct {
 	// Days has a test's results, and Curve a training run's.
 	Days  []freight.KPIs `json:"days,omitzero"`
 	Curve []train.Point  `json:"curve,omitzero"`
+	// Seconds is the wall-clock time in which a test's days were played.
+	Seconds float64 `json:"seconds,omitzero"`
 	// Diverged, if not empty, says how the trained network's figures stopped being finite.
 	Diverged string `json:"diverged,omitzero"`
 }
@@ -66,7 +70,7 @@ func (j Job) Run(ctx context.Context, dir string, progress func(share float64)) 
 	if j.Test == nil {
 		outcome.Curve, err = runTraining(ctx, *j.Train, dir, progress)
 	} else {
-		outcome.Days, err = j.Test.run(ctx, dir, progress)
+		err = j.Test.run(ctx, dir, outcome, progress)
 	}
 	if j.Train != nil && (errors.Is(err, train.ErrDiverged) || errors.Is(err, policy.ErrNotFinite)) {
 		outcome.Diverged, err = err.Error(), nil
@@ -74,23 +78,26 @@ func (j Job) Run(ctx context.Context, dir string, progress func(share float64)) 
 	return outcome, err
 }
 
-func (t *Test) run(ctx context.Context, dir string, progress func(float64)) (results []freight.KPIs, err error) {
+func (t *Test) run(ctx context.Context, dir string, outcome *Outcome, progress func(float64)) (err error) {
 	progress(0)
-	var options sim.Options
+	options, err := t.options()
+	if err != nil {
+		return err
+	}
 	if t.Weights == "" {
 		options.Policies, err = policy.ParseMixContext(ctx, t.Policy)
 	} else {
 		options.Policies.Default, err = policy.Load(weightsFile(dir, t.Weights))
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, options.Policies.Close()) }()
 
 	var source sim.Source
 	if len(t.Seeds) > 0 {
 		if source, err = t.Days.Open(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for i := range t.days() {
@@ -102,20 +109,21 @@ func (t *Test) run(ctx context.Context, dir string, progress func(float64)) (res
 			day, err = dayfile.Load(t.Files[i])
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		setup, err := freight.Compile(day)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		plan, err := sim.Run(ctx, setup, options)
+		began := time.Now()
+		plan, err := play(ctx, setup, options)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		results = append(results, plan.KPIs)
+		outcome.Days, outcome.Seconds = append(outcome.Days, plan.KPIs), outcome.Seconds+time.Since(began).Seconds()
 		progress(float64(i+1) / float64(t.days()))
 	}
-	return results, nil
+	return nil
 }
 
 func runTraining(ctx context.Context, settings train.Settings, dir string, progress func(float64)) ([]train.Point, error) {

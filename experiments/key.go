@@ -17,6 +17,7 @@ import (
 	"github.com/dray-fleet/dray/internal/build"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/schedule"
 	"github.com/dray-fleet/dray/sim"
 )
 
@@ -24,17 +25,19 @@ import (
 const keyVersion = 1
 
 // Key returns a hash of all that decides the job's outcome: its settings, the
-// contents of the files and networks that it reads, the kernel path and the
+// contents of the files, networks and foresight that it reads, the kernel path and the
 // build of dray. Where the files lie makes no difference. The key is empty if
 // the job runs a policy that cannot be looked into, such as an outside program.
 func (j Job) Key() (string, error) { return newHasher().key(j) }
 
 // A hasher makes keys, and reads each file once.
 type hasher struct {
-	files, policies map[string]string
+	files, policies, foresights map[string]string
 }
 
-func newHasher() *hasher { return &hasher{map[string]string{}, map[string]string{}} }
+func newHasher() *hasher {
+	return &hasher{map[string]string{}, map[string]string{}, map[string]string{}}
+}
 
 var errOpaque = errors.New("the policy's behaviour is not known from its name and weights")
 
@@ -65,6 +68,9 @@ func (h *hasher) key(j Job) (string, error) {
 		t := *j.Test
 		j.Test, t.Days, t.Files = &t, days(t.Days), digests(t.Files, h.files, fileDigest)
 		t.Policy = digests(t.Policy.complete(), h.policies, policyDigest)
+		if searches(t.Market) {
+			t.Foresight = digests([]string{t.Foresight}, h.foresights, foresightDigest)[0]
+		}
 	}
 	code, err := thisBuild()
 	faults = append(faults, err)
@@ -101,6 +107,16 @@ func digest(data []byte) string {
 
 func fileDigest(path string) (string, error) {
 	data, err := os.ReadFile(path)
+	return digest(data), err
+}
+
+// foresightDigest stands for a foresight's weights, whether shipped or in a file.
+func foresightDigest(nameOrFile string) (string, error) {
+	foresight, err := schedule.NamedForesight(nameOrFile)
+	if err != nil {
+		return "", err
+	}
+	data, err := foresight.Encode(nil)
 	return digest(data), err
 }
 

@@ -20,7 +20,7 @@ import (
 type Inputs struct {
 	// History lists the day files that "history = true" stands for.
 	History []string
-	// Quick cuts the study down to a trial run of a few episodes and days.
+	// Quick cuts the study down to a trial run of a few episodes, days and rounds.
 	Quick bool
 }
 
@@ -47,15 +47,14 @@ func Read(r io.Reader, dir string, inputs Inputs) (*Study, error) {
 		return nil, err
 	}
 	top := block(document)
-	l := loader{study: &Study{TestDays: DefaultTestDays, Seeds: 1}, dir: dir, history: inputs.History}
-	if markets, ok := top["markets"]; ok {
-		top["markets"] = listOf(markets)
-	}
+	l := loader{study: &Study{TestDays: DefaultTestDays, Seeds: 1, Dir: dir}, history: inputs.History}
+	l.study.Policies, err = l.field(top)
 	err = errors.Join(
-		under("policies", l.addPolicies(top.take("policies"))),
+		err,
+		eachBlock("rivals", top.take("rivals"), l.addRivals),
 		eachBlock("days", top.take("days"), l.addDays),
 		eachBlock("train", top.take("train"), l.addTraining),
-		top.fill(l.study, "policies", "days", "train"),
+		top.fill(l.study, "policies", "rivals", "days", "train"),
 	)
 	if err != nil {
 		return nil, err
@@ -79,35 +78,47 @@ func eachBlock(key string, value any, add func(block) error) error {
 // A loader builds a study from a file's blocks.
 type loader struct {
 	study   *Study
-	dir     string
 	history []string
 }
 
-func (l *loader) path(name string) string {
+// path finds a file that the study names.
+func (s *Study) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(l.dir, name)
+	return filepath.Join(s.Dir, name)
 }
 
-func (l *loader) addPolicies(value any) error {
-	for _, item := range listOf(value) {
+func (l *loader) addRivals(b block) error {
+	policies, err := l.field(b)
+	lineup := Lineup{Policies: policies}
+	err = errors.Join(err, b.fill(&lineup, "policies"))
+	l.study.Rivals = append(l.study.Rivals, lineup)
+	return err
+}
+
+// field takes a block's policies, and makes a list of a lone market.
+func (l *loader) field(b block) (policies []Fixed, err error) {
+	if markets, ok := b["markets"]; ok {
+		b["markets"] = listOf(markets)
+	}
+	for _, item := range listOf(b.take("policies")) {
 		var fixed Fixed
 		for _, part := range listOf(item) {
 			spec, ok := part.(string)
 			if !ok {
-				return fmt.Errorf("%v is not text, as a policy's name or file must be", part)
+				return nil, fmt.Errorf("policies: %v is not text, as a policy's name or file must be", part)
 			}
 			if _, name := policy.SplitSpec(spec); !slices.Contains(policy.Names(), name) {
-				if _, err := os.Stat(l.path(name)); err == nil {
-					spec = strings.TrimSuffix(spec, name) + l.path(name)
+				if _, err := os.Stat(l.study.path(name)); err == nil {
+					spec = strings.TrimSuffix(spec, name) + l.study.path(name)
 				}
 			}
 			fixed = append(fixed, spec)
 		}
-		l.study.Policies = append(l.study.Policies, fixed)
+		policies = append(policies, fixed)
 	}
-	return nil
+	return policies, nil
 }
 
 // files returns the files that a key's patterns match.
@@ -124,7 +135,7 @@ func (l *loader) files(key string, value any) ([]string, error) {
 	var files []string
 	for _, item := range listOf(value) {
 		pattern, _ := item.(string)
-		matches, err := filepath.Glob(l.path(pattern))
+		matches, err := filepath.Glob(l.study.path(pattern))
 		if pattern == "" || err != nil || len(matches) == 0 {
 			return nil, fmt.Errorf("%s: no file matches %q", key, fmt.Sprint(item))
 		}

@@ -30,7 +30,19 @@ func TestBadStudiesAreRefusedByKey(t *testing.T) {
 		"scenario is 9":                                    "[days]\nscenario = 9",
 		"test_days is 0":                                   "test_days = 0" + days,
 		"seeds is -1":                                      "seeds = -1" + days,
-		`markets is "bazaar"`:                              "markets = 'bazaar'" + days,
+		"rounds applies only to market trade":              "markets = 'auction rounds=3'" + days,
+		"give time or rounds, not both":                    "markets = 'trade rounds=3 time=1s'" + days,
+		`a market has no setting "veiw"`:                   "markets = 'trade veiw=3'" + days,
+		"takes no view":                                    "markets = 'central view=3'" + days,
+		"the foresight is neither":                         "markets = 'trade foresight=lost.json'" + days,
+		"day.json: it is not a foresight":                  "markets = 'central foresight=day.json'" + days,
+		`rivals: markets: market is ""`:                    days + "[rivals]\nmarkets = ''",
+		`the nearest is "markets"`:                         days + "[rivals]\nmarket = 'trade'",
+		`rivals: days is "noisy"`:                          days + "[rivals]\ndays = 'noisy'",
+		"central takes no policy":                          days + "[rivals]\npolicies = 'q'\nmarkets = 'central'",
+		"is for one policy under one market":               days + "[rivals]\nname = 'both'\nmarkets = ['trade', 'auction']",
+		`are called "random"`:                              days + "[rivals]\nname = 'random'",
+		`market is "bazaar"`:                               "markets = 'bazaar'" + days,
 		`policies: policy "nearest" is neither`:            "policies = ['nearest']" + days,
 		"no such truck type or terminal":                   "policies = ['terminal-x=closest']" + days,
 		"policies: 3 is not text":                          "policies = [3]" + days,
@@ -105,8 +117,9 @@ func TestEveryShippedStudyRunsQuickly(t *testing.T) {
 		grid, err := NewGrid(t.Context(), study)
 		must(t, err)
 		results, _ := runGrid(t, grid, Options{Cache: filepath.Join(dir, "jobs")})
-		if page := filesOf(t, results)[PageFile]; !strings.Contains(page, "Learning curves") {
-			t.Errorf("%s has no learning curves", path)
+		if page := filesOf(t, results)[PageFile]; strings.Contains(page, "Learning curves") != (len(study.Variants) > 0) ||
+			strings.Contains(page, "Minutes of notice") != strings.Contains(path, "decentralisation") {
+			t.Errorf("%s has the wrong charts", path)
 		}
 	}
 }

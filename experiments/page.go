@@ -16,6 +16,7 @@ import (
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/build"
 	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/report"
 )
@@ -30,8 +31,9 @@ func (r *Results) Page() *report.Page {
 			r.ID, r.Began.UTC().Format(time.DateOnly), build.Version(), nn.Kernel()),
 	}
 	if r.Study.Quick {
-		page.Blocks = append(page.Blocks, report.Block{Warning: "This was a quick run of a few episodes and days. It shows that the study runs; its figures mean nothing."})
+		page.Blocks = append(page.Blocks, report.Block{Warning: "This was a quick run of a few episodes, days and rounds. It shows that the study runs; its figures mean nothing."})
 	}
+	page.Sections = r.noticeSections()
 	if len(r.Contests) > 1 {
 		page.Sections = append(page.Sections, report.Section{Title: "Overview", Blocks: []report.Block{{Table: r.overview()}}})
 	}
@@ -61,13 +63,22 @@ func (r *Results) overview() *report.Table {
 		Caption: fmt.Sprintf("Mean lateness on the test days, as a ratio to %s's and in minutes a day. The lowest in each column is bold.",
 			first.Baseline.Name),
 	}
-	for _, rival := range first.Rivals {
-		table.Rows = append(table.Rows, []report.Cell{{Text: rival.Name}})
+	var all []*Rival
+	for _, c := range r.Contests {
+		all = append(all, c.Rivals...)
+	}
+	for _, namesakes := range groups(all, func(r *Rival) string { return r.Name }) {
+		table.Rows = append(table.Rows, []report.Cell{{Text: namesakes[0].Name}})
 	}
 	for _, c := range r.Contests {
 		table.Header = append(table.Header, capital(c.Set.Name))
 		best := c.best(lateness)
-		for i, rival := range c.Rivals {
+		for i, row := range table.Rows {
+			rival := c.named(row[0].Text)
+			if rival == nil {
+				table.Rows[i] = append(row, report.Cell{Text: absent})
+				continue
+			}
 			mean := rival.Mean(lateness).Mean
 			cell := report.Cell{Text: times(rival.Ratio(c.Baseline, lateness)), Note: figure(mean, lateness.Unit), Strong: mean == best}
 			if n := rival.Diverged(); n == len(rival.Trials) {
@@ -127,6 +138,9 @@ func (c *Contest) finding() string {
 
 func (r *Rival) cell() report.Cell {
 	cell := report.Cell{Text: r.Name}
+	if full := rivalName(r.Policy, r.Market); full != r.Name {
+		cell.Note = full
+	}
 	if v := r.Variant; v != nil {
 		cell.Note = fmt.Sprintf("%s, %s weights", count(len(r.Trials), "seed"), v.Weights)
 		if v.On != "" {
@@ -149,9 +163,9 @@ func (c *Contest) kpiHeader() []string {
 
 func (c *Contest) kpiTable() *report.Table {
 	table := &report.Table{
-		Header: c.kpiHeader(),
+		Header: append(c.kpiHeader(), "Time to plan"),
 		Caption: "Means a day, with 95% intervals below them; the best of each column is bold. These intervals hold the differences " +
-			"between days, which all policies share: compare policies by the paired differences.",
+			"between days, which all policies share: compare policies by the paired differences. The time to plan is by the wall clock, on one thread.",
 	}
 	for _, r := range c.Rivals {
 		table.Rows = append(table.Rows, []report.Cell{r.cell()})
@@ -162,6 +176,9 @@ func (c *Contest) kpiTable() *report.Table {
 			mean := r.Mean(kpi)
 			table.Rows[i] = append(table.Rows[i], report.Cell{Text: figure(mean.Mean, kpi.Unit), Note: margin(mean, kpi.Unit), Strong: mean.Mean == best})
 		}
+	}
+	for i, r := range c.Rivals {
+		table.Rows[i] = append(table.Rows[i], report.Cell{Text: duration(r.Seconds())})
 	}
 	return table
 }
@@ -185,7 +202,7 @@ func (c *Contest) ratioTable() *report.Table {
 	return table
 }
 
-// differenceBlocks returns a chart of the first three KPIs and any cost, and a table of all.
+// differenceBlocks returns a chart of the first three KPIs and any cost and traffic, and a table of all.
 func (c *Contest) differenceBlocks(heading, file string, pairs []Pair) []report.Block {
 	chart := &report.Chart{
 		File: phrase(c.Set.Name, file),
@@ -212,10 +229,11 @@ func (c *Contest) differenceBlocks(heading, file string, pairs []Pair) []report.
 			panel.Rows = append(panel.Rows, report.Interval{
 				Name: pair.Rival.Name, Figure: strings.TrimSpace(cell.Text + " " + cell.Note), Value: scale * d.Mean, Margin: scale * d.Margin,
 				// A weak heuristic would squeeze the rivals of interest into a dot.
-				Aside: pair.Rival.Variant == nil && (trains || len(pairs) > 1 && pair.Rival.Policy == policy.RandomName),
+				Aside: pair.Rival.Variant == nil && (trains || len(pairs) > 1 && pair.Rival.Name == policy.RandomName) ||
+					pair.Rival.Market == market.FirstFree && pair.Against.Market != market.FirstFree,
 			})
 		}
-		if k < 3 || kpi.Unit == freight.Money {
+		if k < 3 || kpi.Unit == freight.Money || kpi.Unit == freight.Number {
 			chart.Panels = append(chart.Panels, panel)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/dray-fleet/dray/freight"
-	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/train"
 )
@@ -34,11 +33,20 @@ type Contest struct {
 	Rivals []*Rival
 	// Baseline is the rival that the others are set against.
 	Baseline *Rival
+	// Sweeps has an element for each of the study's lineups with a title.
+	Sweeps []Sweep
 }
 
-// A Rival is a fixed policy or a variant, under one market.
+// A Sweep is a few rivals that are shown together, and set against the first.
+type Sweep struct {
+	Title  string
+	Rivals []*Rival
+}
+
+// A Rival is a fixed policy or a variant under one market, or a planner.
 type Rival struct {
-	// Name is the policy's, with the market if that is not first-free.
+	// Name is the one that the study gives it or else the policy's, with the
+	// market if that is not first-free. A planner has no Policy.
 	Name, Policy, Market string
 	// Variant is nil for a fixed policy.
 	Variant *Variant
@@ -50,8 +58,10 @@ type Rival struct {
 
 // A Trial is one policy's results on every test day.
 type Trial struct {
-	// Days is empty if the policy diverged.
-	Days     []freight.KPIs
+	// Days is empty if the policy diverged. Traffic that was not counted, such as a planner's, is NaN.
+	Days []freight.KPIs
+	// Seconds is the wall-clock time that they took, or NaN if some were not timed.
+	Seconds  float64
 	Diverged string
 	// Job is the key of the training run, which names the cache's folder with its weights.
 	Job string
@@ -71,6 +81,15 @@ func (g *Grid) results(began time.Time) *Results {
 		for _, e := range sh.entries {
 			c.Rivals = append(c.Rivals, e.rival())
 		}
+		for _, lineup := range g.study.lineups(sh.set) {
+			if lineup.Title != "" {
+				sweep := Sweep{Title: lineup.Title}
+				for _, e := range lineup.entries() {
+					sweep.Rivals = append(sweep.Rivals, c.named(e.name))
+				}
+				c.Sweeps = append(c.Sweeps, sweep)
+			}
+		}
 		c.Baseline = c.Rival(cmp.Or(g.study.Baseline, policy.BaselineName))
 		r.Contests = append(r.Contests, c)
 	}
@@ -78,10 +97,7 @@ func (g *Grid) results(began time.Time) *Results {
 }
 
 func (e *entry) rival() *Rival {
-	r := &Rival{Name: e.name, Policy: e.name, Market: e.market, Variant: e.variant, levels: gather(e.levels).Days}
-	if e.market != market.FirstFree {
-		r.Name += " (" + e.market + ")"
-	}
+	r := &Rival{Name: e.name, Policy: e.policy, Market: e.market, Variant: e.variant, levels: gather(e.levels).Days}
 	for _, run := range e.runs {
 		trial := gather(run.tests)
 		if run.training != nil {
@@ -98,17 +114,40 @@ func gather(tests []*task) (trial Trial) {
 		if t.outcome.Diverged != "" {
 			return Trial{Diverged: t.outcome.Diverged}
 		}
-		trial.Days = append(trial.Days, t.outcome.Days...)
+		trial.Seconds += cmp.Or(t.outcome.Seconds, math.NaN())
+		for _, day := range t.outcome.Days {
+			if day.Messages == 0 {
+				day.Messages, day.Items = math.NaN(), math.NaN()
+			}
+			trial.Days = append(trial.Days, day)
+		}
 	}
 	return trial
 }
 
-// Rival returns the first rival with a policy of that name, or nil.
-func (c *Contest) Rival(policy string) *Rival {
-	if i := slices.IndexFunc(c.Rivals, func(r *Rival) bool { return r.Policy == policy }); i >= 0 {
+// Rival returns the rival of that name or else the first with a policy of that name, or nil.
+func (c *Contest) Rival(name string) *Rival {
+	return cmp.Or(c.named(name), c.first(func(r *Rival) bool { return r.Policy == name }))
+}
+
+func (c *Contest) named(name string) *Rival {
+	return c.first(func(r *Rival) bool { return r.Name == name })
+}
+
+func (c *Contest) first(matches func(*Rival) bool) *Rival {
+	if i := slices.IndexFunc(c.Rivals, matches); i >= 0 {
 		return c.Rivals[i]
 	}
 	return nil
+}
+
+// Seconds returns the mean wall-clock time of a day on one thread, or NaN if that is not known.
+func (r *Rival) Seconds() float64 {
+	var seconds, days float64
+	for _, trial := range r.Trials {
+		seconds, days = seconds+trial.Seconds, days+float64(len(trial.Days))
+	}
+	return ratio(seconds, days)
 }
 
 // Diverged counts the trials that have no results.
@@ -147,7 +186,7 @@ func ratio(a, b float64) float64 {
 
 // hasRatio reports whether a KPI is a total, of which a ratio means something.
 func hasRatio(kpi freight.KPI) bool {
-	return kpi.Unit == freight.Minutes || kpi.Unit == freight.Kilometres || kpi.Unit == freight.Money
+	return kpi.Unit == freight.Minutes || kpi.Unit == freight.Kilometres || kpi.Unit == freight.Money || kpi.Unit == freight.Number
 }
 
 // Minus returns the mean of the rival's KPI less another's, paired by day. Two
@@ -194,9 +233,17 @@ func (c *Contest) Pairs() []Pair {
 	return pairs
 }
 
-// SweepPairs sets each variant in a sweep against the first with the same model.
+// SweepPairs sets each variant in a sweep against the first with the same model,
+// and each rival in a [Sweep] against its first.
 func (c *Contest) SweepPairs() []Pair {
 	var pairs []Pair
+	for _, sweep := range c.Sweeps {
+		for _, r := range sweep.Rivals[1:] {
+			if pair := (Pair{r, sweep.Rivals[0]}); pair.Against != c.Baseline && !slices.Contains(pairs, pair) {
+				pairs = append(pairs, pair)
+			}
+		}
+	}
 	firsts := map[[3]string]*Rival{}
 	for _, r := range c.Rivals {
 		if r.Variant == nil || r.Variant.Figure == "" {
@@ -239,8 +286,19 @@ func (r *Rival) level(days int) freight.KPIs {
 // everyKPI is the seven, then the worst lateness, the unserved orders and the total cost.
 var everyKPI = slices.Concat(freight.AllKPIs, freight.CostKPIs[:2], freight.CostKPIs[len(freight.CostKPIs)-1:])
 
-// kpis returns the figures to compare by. The seven are enough only while each day's cost is its lateness.
-func (c *Contest) kpis() []freight.KPI {
+// kpis returns the figures to compare by.
+func (c *Contest) kpis() []freight.KPI { return slices.Concat(c.planKPIs(), c.traffic()) }
+
+// traffic returns the figures on messages, which are of interest only if the markets differ.
+func (c *Contest) traffic() []freight.KPI {
+	if slices.ContainsFunc(c.Rivals, func(r *Rival) bool { return r.Market != c.Rivals[0].Market }) {
+		return freight.TrafficKPIs
+	}
+	return nil
+}
+
+// planKPIs returns the figures on the plans. The seven are enough only while each day's cost is its lateness.
+func (c *Contest) planKPIs() []freight.KPI {
 	for _, r := range c.Rivals {
 		for _, trial := range r.Trials {
 			if slices.ContainsFunc(trial.Days, func(day freight.KPIs) bool { return day.Cost.Total != day.Lateness }) {

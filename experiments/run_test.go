@@ -262,7 +262,7 @@ func TestTestDaysAreThoseOfThePlainSeeds(t *testing.T) {
 	for seed, got := range results.Contests[0].Baseline.Trials[0].Days {
 		setup, err := sim.Draw(sim.Scenario{Number: 1}, uint64(seed))
 		must(t, err)
-		plan, err := sim.Run(t.Context(), setup, sim.With(policy.EarliestDeadline()))
+		plan, err := sim.Run(t.Context(), setup, sim.Options{Policies: policy.Mix{Default: policy.EarliestDeadline()}, Traffic: true})
 		if must(t, err); got != plan.KPIs {
 			t.Errorf("day %d is another", seed)
 		}

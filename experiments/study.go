@@ -10,7 +10,6 @@ import (
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
-	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 	"github.com/dray-fleet/dray/train"
@@ -28,14 +27,11 @@ const (
 	maxPlays     = 5_000_000
 )
 
-// Markets lists the markets that a study may name, the default first.
-func Markets() []string { return []string{market.FirstFree} }
-
 // yardsticks are the policies that every study includes, always under first-free.
 var yardsticks = []string{policy.RandomName, policy.BaselineName}
 
 // A Study is a grid: on each set of days and under each market, it tests each
-// fixed policy, and each variant once for every seed.
+// fixed policy, and each variant once for every seed. Rivals adds chosen pairs.
 type Study struct {
 	Title string `json:"title" toml:"title"`
 	// About is a paragraph for the head of the report.
@@ -44,16 +40,19 @@ type Study struct {
 	TestDays int `json:"test_days" toml:"test_days"`
 	// Seeds is how many times each variant is trained, with seeds 0, 1, 2 and so on.
 	Seeds int `json:"seeds" toml:"seeds"`
-	// Baseline names the policy or variant that the others are set against. Empty means earliest-deadline.
+	// Baseline names the rival that the others are set against. Empty means earliest-deadline.
 	Baseline string `json:"baseline,omitzero" toml:"baseline"`
-	// Markets defaults to the first of [Markets].
+	// Markets holds names from [Markets], each with any settings. It defaults to first-free.
 	Markets []string `json:"markets,omitzero" toml:"markets"`
 	// Quick records that the study has been cut down to a trial run.
 	Quick bool `json:"quick,omitzero"`
+	// Dir is the folder that a foresight's path starts from.
+	Dir string `json:"dir,omitzero"`
 
 	Days     []DaySet  `json:"days"`
 	Policies []Fixed   `json:"policies"`
 	Variants []Variant `json:"variants"`
+	Rivals   []Lineup  `json:"rivals,omitzero"`
 }
 
 // A DaySet is one kind of test day: drawn from a source, or read from files.
@@ -67,6 +66,9 @@ type DaySet struct {
 
 // A Fixed policy needs no training. It is a list of specs for [policy.ParseMixContext].
 type Fixed []string
+
+// ParseFixed is the inverse of [Fixed.Name].
+func ParseFixed(name string) Fixed { return strings.Split(name, " + ") }
 
 // Name returns what results call the policy.
 func (f Fixed) Name() string { return strings.Join(f, " + ") }
@@ -129,9 +131,6 @@ func (s *Study) validate(ctx context.Context) error {
 	if len(s.Days) == 0 {
 		faults = append(faults, errors.New("days is missing; give at least one set, such as [days] with scenario = 2"))
 	}
-	for _, name := range s.Markets {
-		faults = append(faults, oneOf("markets", name, Markets()))
-	}
 	var samples []*freight.Day
 	var sets, names []string
 	for i := range s.Days {
@@ -151,9 +150,9 @@ func (s *Study) validate(ctx context.Context) error {
 			training = under(fmt.Sprintf("train %q", v.Name), s.validateVariant(v, sets))
 		}
 	}
-	faults = append(faults, training, distinct("markets", s.Markets), distinct("days", sets), distinct("policies and train", names))
-	if s.Baseline != "" {
-		faults = append(faults, oneOf("baseline", s.Baseline, slices.Concat(yardsticks, names)))
+	faults = append(faults, training, s.validateMarkets(s.Markets), distinct("days", sets), distinct("policies and train", names))
+	for i := range s.Rivals {
+		faults = append(faults, under("rivals", s.validateLineup(ctx, &s.Rivals[i], samples, sets)))
 	}
 	return errors.Join(faults...)
 }

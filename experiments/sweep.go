@@ -159,7 +159,9 @@ func (d *DaySet) Describe() string {
 	days, b := d.Days, block{}
 	days.History = nil
 	if text, err := json.Marshal(days); err == nil {
-		_ = json.Unmarshal(text, &b)
+		var settings map[string]any
+		_ = json.Unmarshal(text, &settings)
+		b.add("", settings)
 	}
 	if len(d.History) > 0 {
 		b["history"] = true

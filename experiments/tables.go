@@ -27,7 +27,7 @@ func tidies() []tidy {
 		return keys
 	}
 	return []tidy{
-		{"days.csv", slices.Concat([]string{"seed", "day"}, keys(everyKPI)), dayRows},
+		{"days.csv", slices.Concat([]string{"seed", "day"}, keys(withTraffic(everyKPI))), dayRows},
 		{"summary.csv", []string{"kpi", "test_days", "seeds", "diverged", "mean", "low", "high", "ratio_to_random", "ratio_to_earliest_deadline"}, summaryRows},
 		{"differences.csv", []string{"against", "kpi", "test_days", "seeds", "difference", "low", "high"}, differenceRows},
 		{"curves.csv", slices.Concat([]string{"seed", "episode", "loss"}, keys(freight.AllKPIs)), curveRows},
@@ -67,6 +67,8 @@ func spell(cell any) string {
 	return ""
 }
 
+func withTraffic(kpis []freight.KPI) []freight.KPI { return slices.Concat(kpis, freight.TrafficKPIs) }
+
 func kpiCells(which []freight.KPI, kpis *freight.KPIs) (cells []any) {
 	for _, kpi := range which {
 		cells = append(cells, *kpi.In(kpis))
@@ -86,14 +88,14 @@ func dayRows(c *Contest, add func(*Rival, ...any)) {
 	for _, r := range c.Rivals {
 		for seed, trial := range r.Trials {
 			for i, day := range trial.Days {
-				add(r, slices.Concat([]any{ifTrained(seed, r), c.Days[i]}, kpiCells(everyKPI, &day))...)
+				add(r, slices.Concat([]any{ifTrained(seed, r), c.Days[i]}, kpiCells(withTraffic(everyKPI), &day))...)
 			}
 		}
 	}
 }
 
 func summaryRows(c *Contest, add func(*Rival, ...any)) {
-	kpis := c.kpis()
+	kpis := withTraffic(c.planKPIs())
 	for _, r := range c.Rivals {
 		for _, kpi := range kpis {
 			mean, ratios := r.Mean(kpi), make([]any, len(yardsticks))
@@ -110,11 +112,11 @@ func summaryRows(c *Contest, add func(*Rival, ...any)) {
 }
 
 func differenceRows(c *Contest, add func(*Rival, ...any)) {
-	kpis := c.kpis()
+	kpis := withTraffic(c.planKPIs())
 	for _, pair := range append(c.Pairs(), c.SweepPairs()...) {
 		for _, kpi := range kpis {
 			d, seeds := pair.Rival.Minus(pair.Against, kpi)
-			add(pair.Rival, pair.Against.Name, kpi.Key, len(c.Days), ifTrained(seeds, pair.Rival, pair.Against), d.Mean, d.Low(), d.High())
+			add(pair.Rival, rivalName(pair.Against.Policy, pair.Against.Market), kpi.Key, len(c.Days), ifTrained(seeds, pair.Rival, pair.Against), d.Mean, d.Low(), d.High())
 		}
 	}
 }

@@ -27,13 +27,17 @@ func (r *Results) WriteText(w io.Writer) error {
 		fmt.Fprintf(table, "%s: %s; ratios to and differences from %s, with 95%% intervals\n\n",
 			report.Printable(c.Set.Name), count(len(c.Days), "day"), report.Printable(c.Baseline.Name))
 		shown := []freight.KPI{lateness, distance}
-		if kpis := c.kpis(); len(kpis) > len(freight.AllKPIs) {
+		if kpis := c.planKPIs(); len(kpis) > len(freight.AllKPIs) {
 			shown = append(shown, kpis[len(kpis)-1])
 		}
 		for _, kpi := range shown {
 			fmt.Fprintf(table, "\t%s\tratio\tdifference", strings.ToLower(kpi.Title))
 		}
-		fmt.Fprintln(table, "\ton time\t")
+		plain := append([]freight.KPI{onTime}, c.traffic()...)
+		for _, kpi := range plain {
+			fmt.Fprintf(table, "\t%s", strings.ReplaceAll(kpi.Key, "_", " "))
+		}
+		fmt.Fprintln(table, "\t")
 		for _, rival := range c.Rivals {
 			fmt.Fprintf(table, "%-*s\t", width, report.Printable(rival.Name))
 			for _, kpi := range shown {
@@ -44,7 +48,10 @@ func (r *Results) WriteText(w io.Writer) error {
 				}
 				fmt.Fprintf(table, "%s\t%s\t%s\t", figure(rival.Mean(kpi).Mean, kpi.Unit), times(rival.Ratio(c.Baseline, kpi)), difference)
 			}
-			fmt.Fprintf(table, "%s\t\n", figure(rival.Mean(onTime).Mean, onTime.Unit))
+			for _, kpi := range plain {
+				fmt.Fprintf(table, "%s\t", figure(rival.Mean(kpi).Mean, kpi.Unit))
+			}
+			fmt.Fprintln(table)
 		}
 		for _, warning := range c.warnings() {
 			fmt.Fprintln(table, report.Printable(warning))
@@ -92,6 +99,17 @@ func times(ratio float64) string {
 		return absent
 	}
 	return fmt.Sprintf("%.2f", ratio)
+}
+
+// duration formats seconds, or milliseconds if they are few.
+func duration(seconds float64) string {
+	switch {
+	case math.IsNaN(seconds):
+		return absent
+	case seconds < 0.1:
+		return fmt.Sprintf("%.3g ms", 1000*seconds)
+	}
+	return fmt.Sprintf("%.2f s", seconds)
 }
 
 // gap formats the size of a difference, without its unit: minutes, kilometres or percentage points.

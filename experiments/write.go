@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -28,6 +29,13 @@ type manifest struct {
 	Kernel    string             `json:"kernel"`
 	Study     *Study             `json:"study"`
 	Trainings []manifestTraining `json:"trainings"`
+	Times     []manifestTime     `json:"times"`
+}
+
+type manifestTime struct {
+	Days    string  `json:"days"`
+	Rival   string  `json:"rival"`
+	Seconds float64 `json:"seconds_a_day"`
 }
 
 type manifestTraining struct {
@@ -44,6 +52,9 @@ func (r *Results) manifest() manifest {
 	m := manifest{Version: manifestVersion, Run: r.ID.String(), Began: r.Began.UTC(), Dray: build.Version(), Kernel: nn.Kernel(), Study: r.Study}
 	for _, c := range r.Contests {
 		for _, rival := range c.Rivals {
+			if seconds := rival.Seconds(); !math.IsNaN(seconds) {
+				m.Times = append(m.Times, manifestTime{c.Set.Name, rival.Name, seconds})
+			}
 			for seed, trial := range rival.Trials {
 				if trial.Training == nil {
 					continue

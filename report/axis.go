@@ -33,6 +33,8 @@ func newPlot(xLabel string, x, y span) *plot.Plot {
 type span struct {
 	low, high float64
 	log       bool
+	// steps name the ticks at 0, 1, 2 and so on, in place of round numbers.
+	steps []string
 }
 
 // spanOf returns the range of the values that are finite, with a margin as a share of its length.
@@ -59,6 +61,12 @@ func (s span) clamp(v float64) float64 { return min(max(v, s.low), s.high) }
 
 // ticks returns a handful of round numbers.
 func (s span) ticks() (ticks []plot.Tick) {
+	for i, step := range s.steps {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: Printable(step)})
+	}
+	if len(ticks) > 0 {
+		return ticks
+	}
 	add := func(value float64, power int) {
 		label := message.NewPrinter(language.English).Sprintf("%.*f", max(0, -power), value)
 		ticks = append(ticks, plot.Tick{Value: s.clamp(value), Label: strings.Replace(label, "-", "−", 1)})

@@ -18,6 +18,8 @@ type Lines struct {
 	// Log makes the vertical axis logarithmic, if the lines are all above zero and
 	// far enough apart to need it.
 	Log bool
+	// Steps, if set, name the places 0, 1, 2 and so on of the horizontal axis.
+	Steps []string
 }
 
 // A Series is a line through points.
@@ -67,11 +69,14 @@ func (l Lines) spans() (across, up span) {
 	for _, level := range l.Levels {
 		ys = append(ys, level.Value)
 	}
+	if across = spanOf(0, xs...); len(l.Steps) > 0 {
+		across = span{low: -0.2, high: float64(len(l.Steps)) - 0.8, steps: l.Steps}
+	}
 	if exact := spanOf(0, ys...); l.Log && exact.low > 0 && exact.high > 3*exact.low {
 		room := math.Pow(exact.high/exact.low, 0.08)
-		return spanOf(0, xs...), span{low: exact.low / room, high: exact.high * room, log: true}
+		return across, span{low: exact.low / room, high: exact.high * room, log: true}
 	}
-	return spanOf(0, xs...), spanOf(0.08, ys...)
+	return across, spanOf(0.08, ys...)
 }
 
 func (l Lines) draw(c draw.Canvas, pens map[key]pen) {

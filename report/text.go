@@ -24,6 +24,8 @@ func Figure(value float64, unit freight.Unit) string {
 		return fmt.Sprintf("%.1f%%", 100*value)
 	case freight.TimeOfDay:
 		return dayfile.Date{}.Clock(value)
+	case freight.Number:
+		return number(value)
 	default:
 		return message.NewPrinter(language.English).Sprintf("%.0f %s", value, unit)
 	}

@@ -49,11 +49,26 @@ func (o *Options) SetMarket(spec string, names ...string) error {
 	if o.Market = strings.ToLower(words[0]); !slices.Contains(names, o.Market) {
 		return fmt.Errorf("market is %.64q; it must be one of %s", words[0], strings.Join(names, ", "))
 	}
+	given := map[string]bool{}
 	for _, word := range words[1 : len(words)-1] {
 		name, text, _ := strings.Cut(word, "=")
+		given[name] = true
 		if err := o.Set(name, text); err != nil {
 			return fmt.Errorf("market %.64q: %w", spec, err)
 		}
+	}
+	return CheckSettings(o.Market, "", func(name string) bool { return given[name] })
+}
+
+// CheckSettings refuses a given setting that a market would ignore. Its errors put prefix before each name.
+func CheckSettings(name, prefix string, given func(setting string) bool) error {
+	for _, setting := range Settings() {
+		if given(setting.Name) && (name == market.Auction || name == market.FirstFree) && strings.HasPrefix(setting.Usage, TradeOnly) {
+			return fmt.Errorf("%s%s applies only to %[1]smarket %[3]s", prefix, setting.Name, market.Trading)
+		}
+	}
+	if given("time") && given("rounds") {
+		return fmt.Errorf("give %stime or %[1]srounds, not both", prefix)
 	}
 	return nil
 }

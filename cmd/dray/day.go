@@ -60,7 +60,7 @@ func (f *dayFlags) addTo(flags *pflag.FlagSet) {
 }
 
 func disruptFlag(flags *pflag.FlagSet, mishaps *sim.Mishaps) {
-	flags.Func("disrupt", "draw disruptions, by --seed, at `RATES` such as\nnoise=0.2,breakdowns=0.05,cancellations=0.02,changes=0.05,delays=0.5", mishaps.Set)
+	flags.Func("disrupt", "draw disruptions, by the seed, at `RATES` such as\nnoise=0.2,breakdowns=0.05,cancellations=0.02,changes=0.05,delays=0.5", mishaps.Set)
 }
 
 // files returns the paths that are read, so that no output replaces one.

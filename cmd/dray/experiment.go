@@ -56,7 +56,7 @@ func experimentCommand() *cobra.Command {
 	flags := cmd.Flags()
 	f.add(flags)
 	historyFlag(cmd, &inputs.History, 1, "the day files, `FILE...`, that \"history = true\" stands for")
-	flags.BoolVar(&inputs.Quick, "quick", false, "try the study out, on a few episodes and days")
+	flags.BoolVar(&inputs.Quick, "quick", false, "try the study out, on a few episodes, days and rounds")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/sim"
 )
 
@@ -111,17 +110,4 @@ func settingFlags(flags *pflag.FlagSet, options *sim.Options, names ...string) {
 			flags.Func(setting.Name, strings.TrimPrefix(setting.Usage, sim.TradeOnly), set)
 		}
 	}
-}
-
-// checkSettings refuses a flag that the chosen market would ignore.
-func checkSettings(flags *pflag.FlagSet, name string) error {
-	for _, setting := range sim.Settings() {
-		if flags.Changed(setting.Name) && name != market.Trading && strings.HasPrefix(setting.Usage, sim.TradeOnly) {
-			return badInputf("--%s applies only to --market %s", setting.Name, market.Trading)
-		}
-	}
-	if flags.Changed("time") && flags.Changed("rounds") {
-		return badInputf("give --time or --rounds, not both")
-	}
-	return nil
 }

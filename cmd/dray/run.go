@@ -57,8 +57,8 @@ func (f *playFlags) inputs(args []string) []string {
 
 // open loads the day, and keeps the policies in f.options for the duration of use.
 func (f *playFlags) open(cmd *cobra.Command, args []string, use func(*loadedDay) error) (err error) {
-	if err := checkSettings(cmd.Flags(), f.options.Market); err != nil {
-		return err
+	if err := sim.CheckSettings(f.options.Market, "--", cmd.Flags().Changed); err != nil {
+		return badInput(err)
 	}
 	if f.options.Policies, err = policy.ParseMixContext(cmd.Context(), f.policies); err != nil {
 		return badInput(err)
