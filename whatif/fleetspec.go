@@ -94,7 +94,7 @@ func DefaultFleetSpec() FleetSpec {
 	return FleetSpec{
 		Run:         sim.Options{Policies: policy.Mix{Default: policy.Default()}, Market: market.Auction},
 		Budgets:     Budgets{Disruptions: 4, Charters: 3, Shifts: 3, Homes: 2, Policies: 1},
-		Severity:    Severity{Broken: 1, Surge: 0.1, Delay: 30, Slowdown: 0.25, Notice: 60},
+		Severity:    Severity{Broken: 1, Surge: 0.05, Delay: 15, Slowdown: 0.15, Notice: 60},
 		Simulations: 2000,
 	}
 }
