@@ -38,11 +38,11 @@ func (h *History) Advise(ctx context.Context, o Options) (*Result, error) {
 	}
 	chosen := slices.Index(Fitnesses(), h.spec.Fitness)
 	r.Fitness, s.game.Fitness, s.trims = h.spec.Fitness, variants[chosen].Fitness, true
-	finalists, _, err := s.shortlist(ctx, matches[chosen], o.Seed)
+	l, err := s.shortlist(ctx, matches[chosen], o.Seed)
 	if err != nil {
 		return nil, err
 	}
-	r.rank(s.findings(finalists), s.chances(finalists))
+	r.rank(s.findings(l.finalists), s.chances(l.finalists))
 	r.Interactions, r.Links = s.interactions(), s.links()
 	return r, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -111,22 +112,36 @@ func shipments() *History {
 }
 
 func TestTheBestResponseDependsOnTheRisk(t *testing.T) {
-	r := must(shipments().Advise(t.Context(), quick()))
-	has := func(f Finding, words string) bool {
-		return slices.ContainsFunc(f.Parts, func(p Part) bool { return p.Words == words })
+	r := must(must(ReadHistory(trips("storm"), "t", tripSpec("weather"))).Advise(t.Context(), quick()))
+	answers := map[string]string{}
+	for _, risk := range r.Risks {
+		answers[risk.Parts[0].Words] = r.Responses[best(risk.Against)].Parts[0].Words
 	}
-	kinds := map[bool]bool{}
+	if want := map[string]string{"weather is storm": "mode is truck", "weather is calm": "mode is barge"}; !maps.Equal(answers, want) {
+		t.Errorf("the answers are %q, want %q", answers, want)
+	}
+}
+
+func TestFindingsAreRankedAndTheWorstCaseIsTheWorst(t *testing.T) {
+	h, o := shipments(), quick()
+	o.Seed = 0
+	r := must(h.Advise(t.Context(), o))
+	if !slices.IsSortedFunc(r.Risks, func(a, b Finding) int { return byValue(b.Usual, a.Usual) }) ||
+		!slices.IsSortedFunc(r.Responses, func(a, b Finding) int { return byValue(worst(a.Against), worst(b.Against)) }) {
+		t.Errorf("out of order: %v and %v", r.Risks, r.Responses)
+	}
+	_, e, model, _ := h.learn(t.Context(), &o)
+	logOdds := func(conditions ...set) []float64 {
+		return slices.Concat(model.Engage(e.split(), conditions, []set{r.Responses[0].set})...)
+	}
 	for i, risk := range r.Risks {
-		storm, response := has(risk, "weather is storm"), r.Responses[best(risk.Against)]
-		if kinds[storm] = true; storm == has(response, "mode is barge") {
-			t.Errorf("%v is answered by %v", risk.Parts, response.Parts)
-		}
-		if response.Against[i] != risk.Against[best(risk.Against)] || risk.Usual.Value > r.Risks[0].Usual.Value {
-			t.Errorf("risk %d is out of order", i+1)
+		if want := surrogate.Chance(logOdds(risk.set)[0]); math.Abs(risk.Against[0].Value-want) > 1e-9 || r.Responses[0].Against[i] != risk.Against[0] {
+			t.Errorf("risk %d with response 1 has %v, want %v", i+1, risk.Against[0], want)
 		}
 	}
-	if len(kinds) != 2 {
-		t.Errorf("want risks with a storm and without; got %v", r.Risks)
+	hardest := surrogate.Chance(slices.Max(logOdds(e.sets[conditions]...)))
+	if stated := worst(r.Responses[0].Against).Value; hardest > 1.1*stated {
+		t.Errorf("the worst case is given as %v, but a row of history has %v", stated, hardest)
 	}
 }
 

@@ -17,7 +17,10 @@ const (
 	decisions  = coevolve.Decisions
 )
 
-var roleNames = [...]string{conditions: "conditions", decisions: "decisions"}
+var (
+	roles     = [...]coevolve.Role{conditions, decisions}
+	roleNames = [...]string{conditions: "conditions", decisions: "decisions"}
+)
 
 // A vocabulary is a side's attributes, with the words for each.
 type vocabulary struct {
@@ -32,7 +35,7 @@ func (v *vocabulary) add(words string, attribute coevolve.Attribute) {
 // nextColumn returns a column that no attribute has yet.
 func (v *vocabulary) nextColumn() int { return len(v.Attributes) }
 
-// Evidence is a history in attributes, whether it came from a table or the simulator.
+// An evidence is a history in attributes, whether it came from a table or the simulator.
 type evidence struct {
 	vocabularies [2]*vocabulary
 	// sets has each row's conditions and decisions. In rows they are one list, in

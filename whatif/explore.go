@@ -25,11 +25,8 @@ type explorer struct {
 
 	// The rest is from the latest search.
 	account    *Surrogate
-	search     *search
 	experiment Experiment
-	finalists  [2][]set
-	// favourites holds the populations from which the next round is drawn.
-	favourites [2][]set
+	list       *shortlist
 }
 
 func (x *explorer) explore(ctx context.Context, simulations int) error {
@@ -59,14 +56,15 @@ const idleShare = 0.25
 
 // sample draws the conditions and decisions of a trial.
 func (x *explorer) sample(rng *rand.Rand) (sets [2]set) {
-	for role, favourites := range x.favourites {
-		if favourites == nil {
-			sets[role] = x.draw(coevolve.Role(role), rng)
+	for _, role := range roles {
+		if x.list == nil {
+			sets[role] = x.draw(role, rng)
 			continue
 		}
+		favourites := x.list.favourites[role]
 		// The lower of two ranks leans to the fittest, and a mutation keeps others in sight.
 		if sets[role] = favourites[min(rng.IntN(len(favourites)), rng.IntN(len(favourites)))]; rng.IntN(2) == 0 {
-			sets[role] = x.search.game.Sides[role].Mutate(sets[role], rng)
+			sets[role] = x.list.game.Sides[role].Mutate(sets[role], rng)
 		}
 	}
 	if rng.Float64() < idleShare {
@@ -112,14 +110,14 @@ func (x *explorer) learn(ctx context.Context, round int) (err error) {
 	}
 	x.account.HeldOut = "simulated days, drawn at random; bad is worse than typical"
 	model := surrogate.Learn(x.account.Name, e.rows, len(x.account.words), forLearning.seed(o.Seed, 0))
-	x.search = newSearch(e, model, o)
+	s := newSearch(e, model, o)
 	// The budgets keep sets realistic, so the plain fitness serves.
-	match, experiment, err := x.search.play(ctx, variants[0], o.Seed)
+	match, experiment, err := s.play(ctx, variants[0], o.Seed)
 	if err != nil {
 		return err
 	}
 	x.experiment = experiment
-	x.finalists, x.favourites, err = x.search.shortlist(ctx, match, o.Seed)
+	x.list, err = s.shortlist(ctx, match, o.Seed)
 	return err
 }
 

@@ -15,7 +15,7 @@ const mostListed = 10
 // decisions, and a response's under the risks.
 func (s *search) findings(finalists [2][]set) (findings [2][]Finding) {
 	opponents := [2][]set{conditions: s.usual[decisions], decisions: finalists[conditions]}
-	for _, role := range []coevolve.Role{conditions, decisions} {
+	for _, role := range roles {
 		for _, finalist := range finalists[role] {
 			f := Finding{Parts: []Part{}, Seen: s.seen(role, finalist), set: finalist}
 			for at, a := range finalist {

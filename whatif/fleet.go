@@ -67,7 +67,7 @@ type Check struct {
 // The check plays each finalist, and the day as it is, against each. It takes
 // checkShare of the simulations, but at least leastSeeds and at most mostSeeds a pairing.
 const (
-	checkPairings         = (1 + plainRisks + stubbornRisks) * (1 + mostResponses)
+	checkPairings         = (1 + mostRisks) * (1 + mostResponses)
 	checkShare            = 0.15
 	leastSeeds, mostSeeds = 2, 50
 )
@@ -108,7 +108,7 @@ func (f *Fleet) Advise(ctx context.Context, o Options) (*Result, error) {
 // check gives a result the explorer's finalists, with their figures in the simulator.
 func (x *explorer) check(ctx context.Context, r *Result) error {
 	var sets [2][]set
-	for role, finalists := range x.finalists {
+	for role, finalists := range x.list.finalists {
 		sets[role] = slices.Concat([]set{nil}, finalists)
 	}
 	seeds := min((x.spec.Simulations-x.played)/(len(sets[conditions])*len(sets[decisions])), mostSeeds)
@@ -116,8 +116,8 @@ func (x *explorer) check(ctx context.Context, r *Result) error {
 	if err != nil {
 		return err
 	}
-	r.rank(x.search.findings(x.finalists), table)
-	r.Interactions, r.Fitness, r.Experiments = x.search.interactions(), x.experiment.Fitness, []Experiment{x.experiment}
+	r.rank(x.list.findings(x.list.finalists), table)
+	r.Interactions, r.Fitness, r.Experiments = x.list.interactions(), x.experiment.Fitness, []Experiment{x.experiment}
 	r.Check = &Check{Market: cmp.Or(x.spec.Run.Market, market.FirstFree), Budgets: x.spec.Budgets, Severity: x.spec.Severity, Simulations: x.played, Seeds: seeds}
 	if worst(r.Responses[0].Against).Value >= r.Risks[0].Usual.Value {
 		r.Notes = append(r.Notes, "In the simulator, no response did better in its worst case than doing nothing.")

@@ -155,7 +155,7 @@ func TestUnservedOrdersCountAgainstADay(t *testing.T) {
 	spec := cheapSpec()
 	spec.Budgets.Disruptions, spec.Severity = 1, Severity{Broken: 1}
 	r := must(must(NewFleet(scenario(1), "day", spec)).Advise(t.Context(), Options{Surrogate: Best, Population: 20, Generations: 10}))
-	if risk := r.Risks[0]; r.Outcome != costOutcome || risk.Usual.Unserved == 0 || worst(r.Responses[0].Against).Unserved > 0 {
+	if risk := r.Risks[0]; r.Outcome != costOutcome || risk.Usual.Unserved == 0 || worst(r.Responses[0].Against).Unserved > 0 || !strings.Contains(r.headline(), " unserved") {
 		t.Errorf("by %s the worst risk is %+v", r.Outcome, risk)
 	}
 }

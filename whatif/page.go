@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"fmt"
+	"html/template"
 	"io"
 	"path/filepath"
 	"slices"
@@ -18,7 +19,7 @@ const pageStyle = `
 .parts { width: 100%; max-width: 44rem; border-block-width: 1px; }
 .parts thead th { font-weight: normal; color: var(--quiet); white-space: nowrap; border-color: var(--rule); }
 .panels:has(> :nth-child(4):last-child) { max-width: 52rem; }
-h3 + p { margin-block: 0; }
+h3 + p, h3 + ul { margin-block: 0; }
 `
 
 // WritePage writes the result as one HTML file that works offline.
@@ -49,8 +50,8 @@ func (r *Result) overview() []report.Block {
 	p, figures := r.phrasing(), r.figuresTable()
 	figures.Caption = fmt.Sprintf("Each figure is %s; the lowest of a row is bold.", p.measure)
 	blocks := []report.Block{
-		{Heading: "What would hurt most", Text: p.gist(&r.Risks[0])},
-		{Heading: "What holds up best", Text: p.gist(&r.Responses[0])},
+		{Heading: "What would hurt most", Markup: p.gist(&r.Risks[0])},
+		{Heading: "What holds up best", Markup: p.gist(&r.Responses[0])},
 		{Heading: "Each against each", Table: figures},
 	}
 	if r.Check == nil {
@@ -61,6 +62,16 @@ func (r *Result) overview() []report.Block {
 		blocks = append(blocks, report.Block{Heading: "Beside random search", Text: r.rematchAccount(), Table: r.rematchTable()})
 	}
 	return blocks
+}
+
+// gist lists a finding's main parts.
+func (p phrasing) gist(f *Finding) template.HTML {
+	const shown = 6
+	list := "<ul>"
+	for _, row := range p.partsTable(f, shown).Rows {
+		list += "<li>" + template.HTMLEscapeString(row[0].Text) + "</li>"
+	}
+	return template.HTML(list + "</ul>")
 }
 
 func (r *Result) findingsSection(noun string, findings []Finding, verdict func(*Finding) string) report.Section {
@@ -110,7 +121,7 @@ func heat(title string, rewards [][]float64) report.Heat {
 func (r *Result) searchSection() report.Section {
 	section := report.Section{Title: "The search", Blocks: []report.Block{{
 		Text: "Conditions and decisions evolved in turn against each other, starting from the best of the history. " +
-			"The reward is the decisions', by the surrogate: 1 is a sure success and −1 a sure failure.",
+			"The reward is the decisions', by the surrogate: " + r.phrasing().reward + ".",
 	}}}
 	chart := &report.Chart{}
 	for i := range r.Experiments {
@@ -140,7 +151,7 @@ func (r *Result) surrogateSection() report.Section {
 	s := r.Surrogate
 	scores := s.scoresTable()
 	scores.Caption = "AUC is the chance that a bad row is ranked above a good one; a half is chance. Calibration error is the mean gap between forecast and outcome."
-	calibration := report.Lines{Title: "Share that went badly", XLabel: "forecast chance"}
+	calibration := report.Lines{Title: r.phrasing().badness, XLabel: "forecast"}
 	top := 0.0
 	for _, score := range s.All[1:] {
 		series := report.Series{Name: score.Name}

@@ -10,7 +10,9 @@ import (
 // A Rematch sets the best findings beside random search's, on seeds that had no part
 // in choosing either.
 type Rematch struct {
-	Seeds int `json:"seeds"`
+	// Simulations is how many random search had for each side.
+	Simulations int `json:"simulations"`
+	Seeds       int `json:"seeds"`
 	// Risk is the figure of the first risk, and RandomRisk that of the worst conditions
 	// that random search found, both with nothing done.
 	Risk       Figure `json:"risk"`
@@ -37,7 +39,7 @@ func (s *simulator) rematch(ctx context.Context, r *Result) (*Rematch, error) {
 	for _, found := range r.Risks {
 		sets[conditions] = append(sets[conditions], found.set)
 	}
-	m := &Rematch{Seeds: 2 * s.checkSeeds()}
+	m := &Rematch{Simulations: s.spec.Simulations, Seeds: 2 * s.checkSeeds()}
 	table, err := s.cross(ctx, sets, m.Seeds, forRematch)
 	if err != nil {
 		return nil, err

@@ -89,8 +89,10 @@ type Figure struct {
 	Value float64 `json:"value"`
 	// Margin is half the width of a fleet's 95% interval.
 	Margin float64 `json:"margin,omitzero"`
-	// Lateness and Unserved are a fleet's mean minutes and orders.
+	// Lateness and Unserved are a fleet's mean minutes and orders, and Cost is Value
+	// without the penalty for those orders.
 	Lateness float64 `json:"lateness,omitzero"`
+	Cost     float64 `json:"cost,omitzero"`
 	Unserved float64 `json:"unserved,omitzero"`
 }
 

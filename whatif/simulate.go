@@ -31,7 +31,7 @@ type simulator struct {
 }
 
 func (s *simulator) play(ctx context.Context, trials []trial) ([]freight.KPIs, error) {
-	kpis := make([]freight.KPIs, len(trials))
+	kpis, penalty := make([]freight.KPIs, len(trials)), s.setup.UnservedCost()
 	return kpis, parallel.Each(s.options.threads(), len(trials), func(_, i int) error {
 		staged := s.stage(trials[i].sets, trials[i].seed)
 		setup, err := freight.Compile(&staged.Day)
@@ -44,8 +44,12 @@ func (s *simulator) play(ctx context.Context, trials []trial) ([]freight.KPIs, e
 		if err != nil {
 			return err
 		}
-		kpis[i] = plan.KPIs
-		s.count(&plan.KPIs)
+		k := &kpis[i]
+		*k = plan.KPIs
+		// Each day has a penalty of its own, but days compare only under one.
+		k.Cost.Unserved = k.Unserved * penalty
+		k.Cost.Total = k.Cost.Lateness + k.Cost.Charters + k.Cost.Unserved
+		s.count(k)
 		return ctx.Err()
 	})
 }
@@ -93,6 +97,6 @@ func sumUp(days []freight.KPIs) Figure {
 	mean, student := freight.MeanKPIs(days), distuv.StudentsT{Sigma: 1, Nu: n - 1}
 	return Figure{
 		Value: mean.Cost.Total, Margin: student.Quantile(0.975) * stat.StdErr(stat.StdDev(excess, nil), n),
-		Lateness: mean.Lateness, Unserved: mean.Unserved,
+		Lateness: mean.Lateness, Cost: mean.Cost.Lateness + mean.Cost.Charters, Unserved: mean.Unserved,
 	}
 }

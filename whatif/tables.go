@@ -15,14 +15,11 @@ func cells(texts ...string) []report.Cell {
 	return row
 }
 
-// cell shows a figure, with a fleet's interval and unserved orders below it.
+// cell shows a figure, with a fleet's interval below it.
 func (p phrasing) cell(f Figure) report.Cell {
 	c := report.Cell{Text: p.figure(f)}
-	if f.Margin > 0 {
+	if f.Margin > 0 && f.Unserved == 0 {
 		c.Note = "±" + p.figure(Figure{Value: f.Margin})
-	}
-	if f.Unserved > 0 {
-		c.Note = fmt.Sprintf("%s late, %.1f unserved", report.Figure(f.Lateness, freight.Minutes), f.Unserved)
 	}
 	return c
 }
@@ -86,7 +83,7 @@ func (r *Result) rematchTable() *report.Table {
 
 func (r *Result) rematchAccount() string {
 	return fmt.Sprintf("Random search had %s for the conditions, and as many again for the decisions. The winners met on %s.",
-		counted(r.Check.Simulations, "simulation"), counted(r.Check.Rematch.Seeds, "further seed"))
+		counted(r.Check.Rematch.Simulations, "simulation"), counted(r.Check.Rematch.Seeds, "further seed"))
 }
 
 // championsTable says how realistic each experiment's fittest are.

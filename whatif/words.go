@@ -1,7 +1,6 @@
 package whatif
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -47,6 +46,8 @@ type phrasing struct {
 	usualConditions, usualDecisions, nothing string
 	// measure says what the figures are, and factor what a part's factor multiplies.
 	measure, factor string
+	// reward explains the search's scale, and badness that of calibration.
+	reward, badness string
 	row             string
 	unit            freight.Unit
 }
@@ -56,11 +57,13 @@ func (r *Result) phrasing() phrasing {
 		return phrasing{
 			usualConditions: "usual conditions", usualDecisions: "usual decisions", nothing: "none of the columns' values",
 			measure: "the chance that " + r.Outcome, factor: "the odds", row: "row", unit: freight.Share,
+			reward: "1 is a sure success and −1 a sure failure", badness: "Share that went badly",
 		}
 	}
 	p := phrasing{
 		usualConditions: "no disruption", usualDecisions: "no response", nothing: "no change",
 		measure: "the day's " + r.Outcome, factor: "the " + r.Outcome, row: "simulated day", unit: freight.Minutes,
+		reward: "1 is no " + r.Outcome + ", 0 that of a typical simulated day and −1 far more", badness: "Mean of " + r.Outcome + " / (" + r.Outcome + " + typical)",
 	}
 	if r.Outcome == costOutcome {
 		p.unit = ""
@@ -68,19 +71,12 @@ func (r *Result) phrasing() phrasing {
 	return p
 }
 
-func (p phrasing) figure(f Figure) string { return strings.TrimSpace(report.Figure(f.Value, p.unit)) }
-
-// gist returns a finding's main parts as a sentence.
-func (p phrasing) gist(f *Finding) string {
-	const shown = 6
-	var parts []string
-	for _, part := range f.Parts[:min(len(f.Parts), shown)] {
-		parts = append(parts, part.Words)
+// figure shows unserved orders as such, since their penalty would swamp the rest.
+func (p phrasing) figure(f Figure) string {
+	if f.Unserved > 0 {
+		return fmt.Sprintf("%s + %.2f unserved", p.figure(Figure{Value: f.Cost}), f.Unserved)
 	}
-	if more := len(f.Parts) - shown; more > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", more))
-	}
-	return cmp.Or(strings.Join(parts, "; "), p.nothing) + "."
+	return strings.TrimSpace(report.Figure(f.Value, p.unit))
 }
 
 // seen says how near a finding lies to the history.

@@ -44,7 +44,8 @@ func whatifFleetCommand() *cobra.Command {
 	flags.IntVar(&b.Shifts, "shifts", b.Shifts, "move the shifts of up to `N` trucks")
 	flags.IntVar(&b.Homes, "homes", b.Homes, "move up to `N` trucks to another terminal")
 	flags.IntVar(&b.Policies, "policies", b.Policies, "change the policy of up to `N` types of truck")
-	flags.StringArrayVar(&f.alternatives, "try", []string{policy.BaselineName, "closest", "latest-departure"}, "a policy, by `NAME_OR_FILE`, that they may change to; repeatable")
+	flags.StringArrayVar(&f.alternatives, "try", []string{policy.DefaultName, policy.BaselineName, "closest", "latest-departure"},
+		"a policy, by `NAME_OR_FILE`, that they may change to; repeatable")
 	flags.IntVar(&v.Broken, "broken", v.Broken, "a breakdown stops `N` trucks of a type; here and below, 0 leaves the kind out")
 	flags.Float64Var(&v.Surge, "surge", v.Surge, "a surge adds this `SHARE` of a zone's orders")
 	flags.Float64Var(&v.Delay, "terminal-delay", v.Delay, "a delayed terminal holds each truck for so many `MINUTES`")
@@ -70,6 +71,9 @@ func (f *whatifFleetFlags) run(cmd *cobra.Command, args []string) error {
 		return badInputf("--save %s: it is not a directory", f.save)
 	}
 	for _, name := range f.alternatives {
+		if name == f.play.policyName() {
+			continue // Every truck follows it already.
+		}
 		p, err := policy.Named(name)
 		if err != nil {
 			return badInputf("--try: %w", err)
