@@ -159,6 +159,9 @@ func (b *Board) mayHave(truck, order int32) bool {
 		b.fits(&b.ledger.Trucks[truck], b.job(order))
 }
 
+// Remind has a truck that is about to pass called again after a pause, even if the board does not change.
+func (b *Board) Remind(truck int32) { b.ledger.Trucks[truck].Recall = b.ledger.Now + recallMinutes }
+
 func (b *Board) pass(truck int32) {
 	b.ledger.Trucks[truck].Passed, b.passed = true, append(b.passed, truck)
 	b.refile(truck)

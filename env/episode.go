@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -12,56 +13,72 @@ import (
 // ErrOver is the error of a step when no day is in progress.
 var ErrOver = errors.New("no day is in progress; reset first")
 
-// An Episode is a day that stops at each choice of an order.
+// Markets lists the markets that an episode may have, the default first.
+func Markets() []string { return []string{market.FirstFree, market.Auction} }
+
+// An Episode is a day that stops at each choice of an order, or at each auction.
 type Episode struct {
-	day  *sim.Direct
-	view *policy.View
+	day   *sim.Direct
+	views []*policy.View
 	// charged holds each trip's lateness as rewards have counted it, and spare is room for the next count.
 	charged, spare []float64
 }
 
-// An Outcome is what came of one choice.
+// An Outcome is what came of one step.
 type Outcome struct {
-	// Reward is minus the real lateness of the order taken, corrected for what
+	// Reward is minus the real lateness of the orders set off for, corrected for what
 	// disruptions have since done to earlier ones. A day's rewards add up to minus its lateness.
 	Reward float64
-	// Illegal says that the action was not on the shortlist, and that the truck
-	// took the shortlist's first order instead.
+	// Illegal says that an action was not on the shortlist, or that a truck passed
+	// when it might not, and that it chose the shortlist's first order instead.
 	Illegal bool
 }
 
-// Begin runs a day up to its first choice. Each truck is shown as much as scope asks for.
-func Begin(ctx context.Context, setup *freight.Setup, scope policy.Scope, seed uint64) (*Episode, error) {
-	// The trucks need a policy only for its scope: Step chooses for them.
-	options := sim.With(policy.Ranked(scope, nil))
-	options.Seed = seed
+// Begin runs a day up to its first choice, under one of [Markets]. Each truck is
+// shown as much as scope asks for, and the options' policies play no part.
+func Begin(ctx context.Context, setup *freight.Setup, scope policy.Scope, options sim.Options) (*Episode, error) {
+	options.Policies = policy.Mix{Default: policy.Ranked(scope, nil)}
 	day, err := sim.NewDirect(setup, options)
 	if err != nil {
 		return nil, err
 	}
-	view, err := day.Next(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &Episode{day: day, view: view}, nil
+	e := &Episode{day: day}
+	_, err = e.advance(ctx)
+	return e, err
 }
 
-// View returns what the truck that must choose sees, or nil once the day is over.
-// It is valid until the next step.
-func (e *Episode) View() *policy.View { return e.view }
+// Views returns what each truck that must now choose sees: one under first-free,
+// and none once the day is over. They are valid until the next step.
+func (e *Episode) Views() []*policy.View { return e.views }
 
-// Step has that truck take the order at a position of its shortlist, and runs on to the next choice.
-func (e *Episode) Step(ctx context.Context, action int64) (outcome Outcome, err error) {
-	if e.view == nil {
-		return outcome, ErrOver
+// View returns the first of [Episode.Views], or nil.
+func (e *Episode) View() *policy.View {
+	if len(e.views) == 0 {
+		return nil
 	}
-	if action < 0 || action >= int64(len(e.view.Jobs)) {
+	return e.views[0]
+}
+
+// Step has the truck that is free first take the order at a position of its
+// shortlist, and runs on to the next choice.
+func (e *Episode) Step(ctx context.Context, action int64) (outcome Outcome, err error) {
+	switch view := e.View(); {
+	case view == nil:
+		return outcome, ErrOver
+	case view.Auction:
+		return outcome, errors.New("an auction takes bids, not an action")
+	case action < 0 || action >= int64(len(view.Jobs)):
 		action, outcome.Illegal = 0, true
 	}
 	e.day.Take(int(action))
-	e.view, err = e.day.Next(ctx)
-	outcome.Reward -= e.charge()
+	outcome.Reward, err = e.advance(ctx)
 	return outcome, err
+}
+
+// advance runs on to the next choice, and returns the reward for the way there.
+func (e *Episode) advance(ctx context.Context) (reward float64, err error) {
+	e.views, err = e.day.Together(ctx, e.views)
+	return 0 - e.charge(), err // never −0
 }
 
 // charge returns the lateness that no reward has counted yet. It goes trip by

@@ -17,7 +17,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	episode, err := env.Begin(ctx, setup, policy.Scope{Urgent: 8}, 0)
+	episode, err := env.Begin(ctx, setup, policy.Scope{Urgent: 8}, sim.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -11,13 +11,14 @@ import (
 )
 
 // MaxRequest is the length, in bytes, of the longest line that [Serve] accepts.
-const MaxRequest = 64 << 10
+const MaxRequest = 1 << 20
 
 // Serve writes the greeting to out, and then one reply for each request in in,
-// until in ends. A bad request gets an error as its reply and changes nothing.
+// until in ends. Days are played as [Begin] does, each with the seed of its reset.
+// A bad request gets an error as its reply and changes nothing.
 // The end of ctx is noticed at the next request.
-func Serve(ctx context.Context, days sim.Source, in io.Reader, out io.Writer) error {
-	s := &session{days: days}
+func Serve(ctx context.Context, days sim.Source, options sim.Options, in io.Reader, out io.Writer) error {
+	s := &session{days: days, options: options}
 	if err := s.greet(&policy.Hello{Version: policy.ProtocolVersion}); err != nil {
 		return err
 	}

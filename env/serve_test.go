@@ -34,8 +34,13 @@ type reply struct {
 // converse returns the lines that follow the greeting.
 func converse(t *testing.T, days sim.Source, requests ...string) []string {
 	t.Helper()
+	return converseUnder(t, sim.Options{}, days, requests...)
+}
+
+func converseUnder(t *testing.T, options sim.Options, days sim.Source, requests ...string) []string {
+	t.Helper()
 	var out bytes.Buffer
-	if err := env.Serve(t.Context(), days, strings.NewReader(strings.Join(requests, "\n")), &out); err != nil {
+	if err := env.Serve(t.Context(), days, options, strings.NewReader(strings.Join(requests, "\n")), &out); err != nil {
 		t.Fatal(err)
 	}
 	return slices.Collect(strings.Lines(out.String()))[1:]
@@ -126,6 +131,7 @@ var badRequests = map[string]string{
 	`{"action":0,"action":1}`:            "distinct keys",
 	`{}`:                                 "exactly one of",
 	`{"action":0,"reset":{}}`:            "exactly one of",
+	`{"bids":[null]}`:                    "bids are for an auction",
 	`{"action":1.5}`:                     `"/action" must be a whole number`,
 	`{"action":NaN}`:                     "NaN",
 	`{"reset":{"sed":1}}`:                `unknown key "/reset/sed"`,
@@ -137,7 +143,7 @@ var badRequests = map[string]string{
 	`{"hello":{"version":1,"columns":{"jobs":[]}}}`:             `no table "jobs"`,
 	`{"hello":{"version":1,"columns":{"orders":["due"]}}}`:      `no column "due"`,
 	`{"hello":{"version":1,"columns":{"board":["now","now"]}}}`: "twice",
-	strings.Repeat("9", env.MaxRequest+1):                       "longer than 65536 bytes",
+	strings.Repeat("9", env.MaxRequest+1):                       "longer than 1048576 bytes",
 }
 
 func TestABadLineGetsAnErrorAndChangesNothing(t *testing.T) {

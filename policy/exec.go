@@ -73,12 +73,12 @@ func (e *Exec) Value(view *View, values []float64) error {
 		return e.fail(err)
 	}
 	p.line = append(e.encoder.Append(append(p.line[:0], `{"observation":`...), view), "}\n"...)
-	var a answer
+	var a Answer
 	if err := e.ask(p, p.line, &a); err != nil {
 		return e.fail(err)
 	}
 	e.idle <- p
-	if err := a.value(view, values); err != nil {
+	if err := a.Value(view, values); err != nil {
 		return e.fail(err)
 	}
 	return nil

@@ -5,16 +5,16 @@ import (
 	"fmt"
 )
 
-// An answer is an outside program's bid. The lists hold pointers because some
+// An Answer is an outside program's bid. The lists hold pointers because some
 // languages write NaN as null, which must not pass for zero.
-type answer struct {
+type Answer struct {
 	Action *int64     `json:"action"`
 	Scores []*float64 `json:"scores"`
 	Values []*float64 `json:"values"`
 }
 
-// value turns the answer into values for the view's shortlist.
-func (a *answer) value(view *View, values []float64) error {
+// Value turns the answer into values for the view's shortlist.
+func (a *Answer) Value(view *View, values []float64) error {
 	switch {
 	case flag(a.Action != nil)+flag(a.Scores != nil)+flag(a.Values != nil) != 1:
 		return errors.New("an answer must hold exactly one of action, scores and values")
@@ -25,7 +25,7 @@ func (a *answer) value(view *View, values []float64) error {
 	}
 }
 
-func (a *answer) score(view *View, scores []float64) error {
+func (a *Answer) score(view *View, scores []float64) error {
 	if a.Scores != nil {
 		return copyNumbers(view, a.Scores, scores)
 	}

@@ -41,6 +41,7 @@ var tableColumns = [tableCount][]column{
 		{"due_soon", func(s *subject) float64 { return float64(s.view.Backlog.DueSoon) }},
 		{"work", func(s *subject) float64 { return float64(s.view.Backlog.Work) }},
 		{"last_deadline", func(s *subject) float64 { return s.view.Backlog.LastDeadline }},
+		{"auction", func(s *subject) float64 { return float64(flag(s.view.Auction)) }},
 	},
 	chooserTable: truckColumns,
 	ordersTable: {

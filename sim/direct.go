@@ -133,6 +133,12 @@ func (d *Direct) Offer(values []float64) {
 	d.settle()
 }
 
+// Wait has the called truck pass, and be called again in a few minutes.
+func (d *Direct) Wait() {
+	d.board.Remind(d.calls[0].Truck)
+	d.Offer(nil)
+}
+
 // settle carries the bid to the board, and all that follows from it.
 func (d *Direct) settle() {
 	d.bid.Stamp, d.bid.Truck, d.calls = d.calls[0].Stamp, d.calls[0].Truck, d.calls[1:]

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"reflect"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,24 +14,26 @@ import (
 
 func envCommand() *cobra.Command {
 	var days sim.Days
+	var market string
 	cmd := &cobra.Command{
 		Use:   "env [DAY]",
 		Short: "Offer days to a learner in another language, as JSON lines",
 		Long: "Answers reset and action requests on standard input with observations, masks and rewards on standard\n" +
 			"output. Each reset plays the day in the file DAY, or draws one from --scenario or --history; with none\n" +
-			"of them, from a varied mix. docs/python.md has the protocol and its Gymnasium wrapper.",
+			"of them, from a varied mix. docs/python.md has the protocol and its Python wrappers.",
 		Example: `  printf '{"reset":{"seed":7}}\n{"action":0}\n' | dray env --scenario 1
-  dray env day.json
+  dray env day.json --market 'auction view=5'
   dray env --history days/*.json --trucks 10 --orders 60`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			var options sim.Options
 			source, err := envSource(days, args)
-			if err != nil {
+			if err = errors.Join(err, options.SetMarket(market, env.Markets()...)); err != nil {
 				return badInput(err)
 			}
 			// A read of standard input cannot be interrupted, so Ctrl-C leaves it behind.
 			ctx, served := cmd.Context(), make(chan error, 1)
-			go func() { served <- env.Serve(ctx, source, cmd.InOrStdin(), cmd.OutOrStdout()) }()
+			go func() { served <- env.Serve(ctx, source, options, cmd.InOrStdin(), cmd.OutOrStdout()) }()
 			select {
 			case err := <-served:
 				return err
@@ -40,6 +43,7 @@ func envCommand() *cobra.Command {
 		},
 	}
 	daysFlags(cmd, &days)
+	cmd.Flags().StringVar(&market, "market", env.Markets()[0], "the `MARKET`, "+strings.Join(env.Markets(), " or ")+", with any settings, as in 'auction view=5 loss=0.1'")
 	return cmd
 }
 

@@ -1,8 +1,17 @@
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
+from types import GenericAlias, SimpleNamespace
 
 import pytest
+
+HAS_PETTINGZOO = find_spec("pettingzoo") is not None
+
+if not HAS_PETTINGZOO:
+    # The wrapper takes only a base class from PettingZoo, so an empty one lets its other tests run.
+    base = type("ParallelEnv", (), {"__class_getitem__": classmethod(GenericAlias)})
+    sys.modules["pettingzoo"] = SimpleNamespace(ParallelEnv=base)
 
 
 @pytest.fixture

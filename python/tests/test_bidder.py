@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -23,6 +24,18 @@ def test_closest_gives_the_built_in_plan_ties_included(day, run, engine):
     content["orders"] += [o | {"id": o["id"] + "b", "deadline": o["deadline"] - 1} for o in content["orders"]]
     day.write_text(json.dumps(content))
     assert run(["-I", "-S", EXAMPLES / "closest.py"], "--engine", engine).stdout == run("closest").stdout != ""
+
+
+@pytest.mark.parametrize("market", [["first-free"], ["auction"], ["trade", "--rounds", "1"]], ids=lambda m: m[0])
+def test_closest_gives_the_built_in_plan_under_every_market(run, market):
+    outside = run([EXAMPLES / "closest.py"], "--market", *market).stdout
+    assert outside == run("closest", "--market", *market).stdout != run("random", "--market", *market).stdout
+
+
+@pytest.mark.parametrize(("market", "told"), [("first-free", "0"), ("auction", "1")])
+def test_the_board_says_whether_a_call_is_an_auction(run, market, told):
+    result = run(bidder("print(o['board']) or 0", "columns={'board': ['auction']}"), "--market", market)
+    assert set(re.findall(r"\d", result.stderr)) == {told}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 import re
 from pathlib import Path
 
+import pytest
+
 GUIDE = Path(__file__).parents[2] / "docs" / "python.md"
-LEARNER, BIDDER = re.findall(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)
+LEARNER, FLEET, BIDDER = re.findall(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)
 
 
-def test_the_learner_plays_a_day(capsys):
-    exec(LEARNER, {})
+@pytest.mark.parametrize("sample", [LEARNER, FLEET], ids=["gymnasium", "pettingzoo"])
+def test_the_learner_plays_a_day(capsys, sample):
+    exec(sample, {})
     assert float(capsys.readouterr().out) > 0
 
 

@@ -1,6 +1,6 @@
 """Train on dray's days, and bid in its markets.
 
-The environment is in `dray.gym`, so that a bidder need not load Gymnasium.
+The environments are in `dray.gym` and `dray.zoo`, so that a bidder need not load Gymnasium.
 """
 
 from dray.bidder import bid

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dray.protocol import DEFAULT_SCOPE, Columns, Layout, Message, Observation, Scope
+from dray.protocol import DEFAULT_SCOPE, Columns, Layout, Message, Observation, Scope, legal_numbers
 
 
 def bid(
@@ -38,7 +38,6 @@ def bid(
             if choice.ndim == 0:
                 send({"action": choice.item()})
             elif choice.shape == (layout.actions,):
-                mask = packed["mask"]
-                send({"values" if values else "scores": np.where(mask, choice[: len(mask)], 0).tolist()})
+                send({"values" if values else "scores": legal_numbers(packed, choice)})
             else:
                 raise ValueError(f"expected an action or {layout.actions} numbers, but got shape {choice.shape}")

@@ -12,16 +12,21 @@ from dray.protocol import DrayError, Message
 Argument = str | os.PathLike[str]
 
 
+def words(args: Sequence[Argument]) -> Sequence[Argument]:
+    """Return `args`, unless it is one string, which would be taken letter by letter."""
+    if isinstance(args, str):
+        raise TypeError(f"args must be a list of words, such as {args.split()}")
+    return args
+
+
 class Client:
     """A running `dray env`, given `args`. Its standard error passes through."""
 
     def __init__(self, args: Sequence[Argument] = (), program: Argument = "dray") -> None:
-        if isinstance(args, str):
-            raise TypeError(f"args must be a list of words, such as {args.split()}")
         try:
             # Detached from the terminal, it outlives a Ctrl-C that Python survives, as in a notebook.
             self._process = subprocess.Popen(
-                [program, "env", *args], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+                [program, "env", *words(args)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
         except OSError as error:
             raise DrayError(f"cannot start {program}: put it on PATH, or give its path as `program`") from error

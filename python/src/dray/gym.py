@@ -9,11 +9,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from dray.client import Argument, Client
-from dray.protocol import DEFAULT_SCOPE, Columns, DrayError, Layout, Observation, Scope
-
-# Gymnasium wants finite bounds. No figure of a valid day comes near these.
-_BOUND = 1e18
+from dray.client import Argument
+from dray.protocol import DEFAULT_SCOPE, Columns, Observation, Scope
+from dray.session import Session, step_info
 
 
 class DrayEnv(gymnasium.Env[Observation, SupportsIndex]):
@@ -32,14 +30,12 @@ class DrayEnv(gymnasium.Env[Observation, SupportsIndex]):
         plan: bool = False,
         program: Argument = "dray",
     ) -> None:
-        self._client, self._plan = Client(args, program), plan
-        self._layout = layout = Layout(self._client.greeting, scope, columns)
-        self._client.ask(layout.hello)
+        self._client = Session(args, scope, columns, plan, program)
+        self._layout = layout = self._client.layout
         self._mask = np.zeros(layout.actions, np.bool_)
         self.columns = layout.columns
         self.action_space = spaces.Discrete(layout.actions)
-        parts: dict[str, spaces.Space[Any]] = {t: spaces.Box(-_BOUND, _BOUND, s) for t, s in layout.tables.items()}
-        self.observation_space = spaces.Dict(parts | {m: spaces.MultiBinary(n) for m, n in layout.masks.items()})
+        self.observation_space = spaces.Dict(self._client.observation_parts())
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -49,17 +45,13 @@ class DrayEnv(gymnasium.Env[Observation, SupportsIndex]):
         options = options or {}
         if unknown := options.keys() - {"day"}:
             raise ValueError(f"unknown options {sorted(unknown)}; there is only 'day'")
-        day = operator.index(options["day"] if options else self.np_random.integers(2**63))
-        reply = self._client.ask({"reset": {"seed": day, "plan": self._plan}})
-        if reply["done"]:
-            raise DrayError(f"day {day} has no order that any truck may do")
+        day, reply = self._client.begin(self.np_random, options)
         return self._observe(reply["observation"]), {"day": day}
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Have the chooser take the order in a row. The observation after a day's last step is all zeros."""
         reply = self._client.ask({"action": operator.index(action)})
-        info = {key: reply[key] for key in ("illegal", "kpis", "plan") if key in reply}
-        return self._observe(reply.get("observation")), float(reply["reward"]), reply["done"], False, info
+        return self._observe(reply.get("observation")), float(reply["reward"]), reply["done"], False, step_info(reply)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return which actions are legal now."""

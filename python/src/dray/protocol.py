@@ -36,6 +36,12 @@ class Scope:
 DEFAULT_SCOPE = Scope()
 
 
+def legal_numbers(packed: Message, numbers: NDArray[Any]) -> list[float]:
+    """Return one of the numbers for each row of an observation, with zero for the masked rows."""
+    mask = packed["mask"]
+    return [float(number) for number in np.where(mask, numbers[: len(mask)], 0)]
+
+
 class Layout:
     """The shapes of the observations that a scope and a choice of columns give."""
 
