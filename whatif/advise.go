@@ -22,11 +22,11 @@ func (h *History) Advise(ctx context.Context, o Options) (*Result, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	r, e, model, err := h.learn(ctx, &o)
+	r, e, err := h.learn(ctx, &o)
 	if err != nil || r.Refusal != "" {
 		return r, err
 	}
-	s := newSearch(e, model, &o)
+	s := newSearch(e, r.Surrogate.model, &o)
 	matches := make([]*coevolve.Match, len(variants))
 	r.Experiments = make([]Experiment, len(variants))
 	err = parallel.Each(o.threads(), len(variants), func(_, i int) (err error) {
@@ -48,7 +48,7 @@ func (h *History) Advise(ctx context.Context, o Options) (*Result, error) {
 }
 
 // learn holds rows out, leaves out leaks, and trains the surrogates.
-func (h *History) learn(ctx context.Context, o *Options) (*Result, *evidence, *surrogate.Model, error) {
+func (h *History) learn(ctx context.Context, o *Options) (*Result, *evidence, error) {
 	r := newResult(FromHistory, h.source, o.Seed)
 	r.Outcome, r.Rows, r.Notes = h.outcome.words, len(h.cases), slices.Clone(h.notes)
 	cases, heldOutWords := h.order(o.Seed)
@@ -60,7 +60,7 @@ func (h *History) learn(ctx context.Context, o *Options) (*Result, *evidence, *s
 	}
 	training, heldOut := surrogate.Split(rows)
 	if r.Refusal = tooThin(training, heldOut); r.Refusal != "" {
-		return r, nil, nil, nil
+		return r, nil, nil
 	}
 
 	var kept [2][]factor
@@ -79,18 +79,18 @@ func (h *History) learn(ctx context.Context, o *Options) (*Result, *evidence, *s
 		}
 	}
 	if r.Refusal != "" {
-		return r, nil, nil, nil
+		return r, nil, nil
 	}
 
 	e := encode(kept, cases, rows)
 	r.Conditions, r.Decisions = e.split(), len(e.vocabularies[decisions].words)
-	account, model, err := e.contest(ctx, o, func(s *Score) float64 { return s.AUC })
+	account, err := e.contest(ctx, o, func(s *Score) float64 { return s.AUC })
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	account.HeldOut = heldOutWords
 	r.Surrogate, r.Refusal = account, account.doubt()
-	return r, e, model, nil
+	return r, e, nil
 }
 
 // encode turns the factors into attributes, and gives the cases' rows theirs.

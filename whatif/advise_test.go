@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 	"github.com/dray-fleet/dray/whatif/internal/planted"
 	"github.com/dray-fleet/dray/whatif/internal/surrogate"
 )
@@ -47,6 +48,22 @@ func TestPlantedEffectsAreFound(t *testing.T) {
 	}
 	if length := r.Experiments[1].Conditions; length.Size > length.MostSeen+1 {
 		t.Errorf("under the length penalty the conditions grew to %+v", length)
+	}
+}
+
+func TestAPairIsFoundThatEvolutionCannotReach(t *testing.T) {
+	// Each condition helps on its own, but the last two do great harm together.
+	e := &evidence{vocabularies: [2]*vocabulary{{}, {}}, usual: [2][]set{{nil}, {nil}}}
+	for a := range 4 {
+		e.vocabularies[a/3].add(fmt.Sprint(a), coevolve.Attribute{Column: a})
+	}
+	e.add([2]set{{0}, {0}}, surrogate.Row{}, 1)
+	model := &surrogate.Model{Weights: []float64{-0.1, -1, -1, -1}, Partners: [][]surrogate.Partner{1: {{Attribute: 2, Weight: 5}}, 3: nil}}
+	s := newSearch(e, model, new(quick()))
+	s.trims = true
+	match, _, _ := s.play(t.Context(), variants[0], 1)
+	if got := must(s.shortlist(t.Context(), match, 1)).finalists[conditions][0]; !slices.Equal(got, set{1, 2}) {
+		t.Errorf("the first risk is %v", got)
 	}
 }
 
@@ -130,9 +147,9 @@ func TestFindingsAreRankedAndTheWorstCaseIsTheWorst(t *testing.T) {
 		!slices.IsSortedFunc(r.Responses, func(a, b Finding) int { return byValue(worst(a.Against), worst(b.Against)) }) {
 		t.Errorf("out of order: %v and %v", r.Risks, r.Responses)
 	}
-	_, e, model, _ := h.learn(t.Context(), &o)
+	_, e, _ := h.learn(t.Context(), &o)
 	logOdds := func(conditions ...set) []float64 {
-		return slices.Concat(model.Engage(e.split(), conditions, []set{r.Responses[0].set})...)
+		return slices.Concat(r.Surrogate.model.Engage(e.split(), conditions, []set{r.Responses[0].set})...)
 	}
 	for i, risk := range r.Risks {
 		if want := surrogate.Chance(logOdds(risk.set)[0]); math.Abs(risk.Against[0].Value-want) > 1e-9 || r.Responses[0].Against[i] != risk.Against[0] {

@@ -28,11 +28,11 @@ func readPlanted(file []byte) *History {
 func BenchmarkCoevolve(b *testing.B) {
 	o := DefaultOptions()
 	o.Surrogate = SoarRL
-	_, e, model, err := readPlanted(planted.New(planted.PaperSize(10_000), 1).CSV()).learn(b.Context(), &o)
+	r, e, err := readPlanted(planted.New(planted.PaperSize(10_000), 1).CSV()).learn(b.Context(), &o)
 	if err != nil {
 		b.Fatal(err)
 	}
-	s := newSearch(e, model, &o)
+	s := newSearch(e, r.Surrogate.model, &o)
 	for _, v := range variants {
 		b.Run(v.experiment, func(b *testing.B) {
 			for b.Loop() {
@@ -49,7 +49,7 @@ func BenchmarkCoevolve(b *testing.B) {
 func BenchmarkLearn(b *testing.B) {
 	file, o := planted.New(planted.PaperSize(100_000), 1).CSV(), DefaultOptions()
 	for b.Loop() {
-		if _, _, _, err := readPlanted(file).learn(b.Context(), &o); err != nil {
+		if _, _, err := readPlanted(file).learn(b.Context(), &o); err != nil {
 			b.Fatal(err)
 		}
 	}

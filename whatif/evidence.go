@@ -1,7 +1,6 @@
 package whatif
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -89,28 +88,26 @@ func tooThin(training, heldOut []surrogate.Row) string {
 	return ""
 }
 
-// contest trains the surrogates, and returns an account of them with the one to
-// use. If the options leave the choice open, that is the one with the most merit.
-func (e *evidence) contest(ctx context.Context, o *Options, merit func(*Score) float64) (*Surrogate, *surrogate.Model, error) {
+// contest trains and tests the surrogates. If the options leave the choice open,
+// the one with the most merit is to be used.
+func (e *evidence) contest(ctx context.Context, o *Options, merit func(*Score) float64) (*Surrogate, error) {
 	training, heldOut := surrogate.Split(e.rows)
 	s := &Surrogate{TrainingRows: len(training), HeldOutRows: len(heldOut), BaseRate: badShare(heldOut), words: e.words()}
-	var err error
-	if s.entrants, err = surrogate.Contest(ctx, training, heldOut, len(s.words), forLearning.seed(o.Seed, 0), o.threads()); err != nil {
-		return nil, nil, err
+	entrants, err := surrogate.Contest(ctx, training, heldOut, len(s.words), forLearning.seed(o.Seed, 0), o.threads())
+	if err != nil {
+		return nil, err
 	}
-	for _, entrant := range s.entrants {
+	for _, entrant := range entrants {
 		s.All = append(s.All, entrant.Score)
+		if entrant.Name == SoarRL {
+			s.preferences = entrant.Model.Preferences
+		}
+		eligible := entrant.Name == o.Surrogate || o.Surrogate == Best && entrant.Name != surrogate.BaseRate
+		if eligible && (s.model == nil || merit(&entrant.Score) > merit(&s.Score)) {
+			s.Score, s.model = entrant.Score, entrant.Model
+		}
 	}
-	chosen := slices.MaxFunc(s.entrants[1:], func(a, b surrogate.Entrant) int { return cmp.Compare(merit(&a.Score), merit(&b.Score)) })
-	if o.Surrogate != Best {
-		chosen = s.entrant(o.Surrogate)
-	}
-	s.Score = chosen.Score
-	return s, chosen.Model, nil
-}
-
-func (s *Surrogate) entrant(name string) surrogate.Entrant {
-	return s.entrants[slices.IndexFunc(s.entrants, func(e surrogate.Entrant) bool { return e.Name == name })]
+	return s, nil
 }
 
 // doubt says why the surrogate cannot be trusted, or returns "".

@@ -105,12 +105,12 @@ func (x *explorer) evidence(round int) *evidence {
 func (x *explorer) learn(ctx context.Context, round int) (err error) {
 	e, o := x.evidence(round), x.options
 	// AUC sees only which side of typical a day is on; the loss also sees how far.
-	if x.account, _, err = e.contest(ctx, o, func(s *Score) float64 { return -s.LogLoss }); err != nil {
+	if x.account, err = e.contest(ctx, o, func(s *Score) float64 { return -s.LogLoss }); err != nil {
 		return err
 	}
 	x.account.HeldOut = "simulated days, drawn at random; bad is worse than typical"
-	model := surrogate.Learn(x.account.Name, e.rows, len(x.account.words), forLearning.seed(o.Seed, 0))
-	s := newSearch(e, model, o)
+	x.account.model = surrogate.Learn(x.account.Name, e.rows, len(x.account.words), forLearning.seed(o.Seed, 0))
+	s := newSearch(e, x.account.model, o)
 	// The budgets keep sets realistic, so the plain fitness serves.
 	match, experiment, err := s.play(ctx, variants[0], o.Seed)
 	if err != nil {

@@ -78,8 +78,10 @@ type Surrogate struct {
 	// All scores the forecast of the base rate, and then each learner.
 	All []Score `json:"all"`
 
-	entrants []surrogate.Entrant
-	// words has those of each attribute of the entrants' models.
+	// model is the one that is used, and preferences are Soar-RL's.
+	model       *surrogate.Model
+	preferences []surrogate.Preferences
+	// words has those of each of their attributes.
 	words []string
 }
 

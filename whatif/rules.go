@@ -10,13 +10,13 @@ import (
 func (s *Surrogate) WriteRules(w io.Writer) error {
 	var text summary
 	text.line("# %s. Add up the rules that apply: the reward is those for good less those for bad.", SoarRL)
-	for a, p := range s.entrant(SoarRL).Model.Preferences {
+	for a, p := range s.preferences {
 		text.line("if %s: good %+.6f", s.words[a], p.PresentGood)
 		text.line("if %s: bad %+.6f", s.words[a], p.PresentBad)
 		text.line("unless %s: good %+.6f", s.words[a], p.AbsentGood)
 		text.line("unless %s: bad %+.6f", s.words[a], p.AbsentBad)
 	}
-	m := s.entrant(s.Name).Model
+	m := s.model
 	text.section("# %s, as used. Multiply the rules that apply, for the odds of a bad outcome.", s.Name)
 	text.line("always: %.5g", math.Exp(m.Bias))
 	for a, weight := range m.Weights {

@@ -65,9 +65,28 @@ func (l *shortlist) addBest(ctx context.Context, role coevolve.Role, opponents [
 	if l.favourites[role], err = l.game.Answer(ctx, role, l.pools[role], opponents, l.rng); err != nil {
 		return err
 	}
-	l.pools[role] = coevolve.Distinct(slices.Concat(l.favourites[role], l.pools[role]))
+	paired := l.withPairs(role, l.favourites[role][0], opponents)
+	l.pools[role] = coevolve.Distinct(slices.Concat(l.favourites[role], []set{paired}, l.pools[role]))
 	l.addVaried(role, opponents, n)
 	return nil
+}
+
+// withPairs gives a set each of the surrogate's pairs that serves its side. Evolution
+// changes one attribute at a time, and can miss two that only matter together.
+func (s *search) withPairs(role coevolve.Role, own set, opponents []set) set {
+	own, _ = s.trim(role, own, opponents)
+	side, first := s.game.Sides[role], int32(role)*int32(s.split())
+	size := int32(len(side.Attributes))
+	for a := range size {
+		for _, p := range s.model.Partners[first+a] {
+			if b := p.Attribute - first; b < size && gain(role, p.Weight) > negligible {
+				if other, ok := side.Put(own, a, b); ok {
+					own = s.game.Rank(role, []set{own, other}, opponents)[0]
+				}
+			}
+		}
+	}
+	return own
 }
 
 // addReply evolves a side against one opponent, and adds its best unless a finalist does about as well.

@@ -75,6 +75,19 @@ func (s *Space) admits(set Set, a int32) bool {
 		(attribute.Cost == 0 || s.spent(set, attribute.Budget)+attribute.Cost <= s.Budgets[attribute.Budget])
 }
 
+// Put returns a set with some attributes in the place of their columns' others,
+// or false if one is barred or the budgets do not allow it.
+func (s *Space) Put(set Set, attributes ...int32) (Set, bool) {
+	for _, a := range attributes {
+		set = slices.DeleteFunc(slices.Clone(set), func(b int32) bool { return s.Attributes[b].Column == s.Attributes[a].Column })
+		if !s.admits(set, a) {
+			return nil, false
+		}
+		set = With(set, a)
+	}
+	return set, true
+}
+
 // With returns a set and one more attribute.
 func With(set Set, a int32) Set {
 	at, _ := slices.BinarySearch(set, a)

@@ -11,7 +11,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ import (
 )
 
 func main() {
-	first, seeds := flag.Uint64("seed", 100, "the first seed"), flag.Uint64("seeds", 10, "how many seeds")
+	first, seeds := flag.Uint64("seed", 200, "the first seed"), flag.Uint64("seeds", 10, "how many seeds")
 	flag.Parse()
 	var f figures
 	for seed := *first; seed < *first+*seeds; seed++ {
@@ -71,10 +70,7 @@ func (f *figures) print() error {
 	return w.Flush()
 }
 
-func advise(h *whatif.History, err error, surrogate string, seed uint64) (*whatif.Result, error) {
-	if err != nil {
-		return nil, err
-	}
+func advise(h *whatif.History, surrogate string, seed uint64) (*whatif.Result, error) {
 	o := whatif.DefaultOptions()
 	o.Surrogate, o.Seed = surrogate, seed
 	return h.Advise(context.Background(), o)
@@ -84,7 +80,10 @@ func (f *figures) planted(seed uint64) error {
 	spec, table := whatif.DefaultSpec(), planted.New(planted.PaperSize(50_000), seed)
 	spec.Conditions, spec.Decisions, spec.Outcome = []string{"c*"}, []string{"d*"}, "late"
 	h, err := whatif.ReadHistory(bytes.NewReader(table.CSV()), "planted", spec)
-	results, err := f.both(h, err, seed)
+	if err != nil {
+		return err
+	}
+	results, err := f.both(h, seed)
 	if err != nil {
 		return err
 	}
@@ -92,8 +91,10 @@ func (f *figures) planted(seed uint64) error {
 		f.recovery(r, table)
 	}
 	table.Shuffle(seed)
-	h, err = whatif.ReadHistory(bytes.NewReader(table.CSV()), "shuffled", spec)
-	r, err := advise(h, err, whatif.Best, seed)
+	if h, err = whatif.ReadHistory(bytes.NewReader(table.CSV()), "shuffled", spec); err != nil {
+		return err
+	}
+	r, err := advise(h, whatif.Best, seed)
 	if err == nil {
 		f.count("refuses shuffled outcomes", r.Refusal != "")
 	}
@@ -106,14 +107,16 @@ func (f *figures) scms(path string, seed uint64) error {
 	spec.Decisions = []string{"Shipment Mode", "Fulfill Via", "Vendor INCO Term", "Vendor"}
 	spec.Outcome, spec.Group = "Delivered to Client Date > Scheduled Delivery Date", "ASN/DN #"
 	h, err := whatif.LoadHistory(path, spec)
-	_, err = f.both(h, err, seed)
+	if err == nil {
+		_, err = f.both(h, seed)
+	}
 	return err
 }
 
 // both scores the default surrogate, and runs the paper's experiments on the paper's.
-func (f *figures) both(h *whatif.History, err error, seed uint64) (results []*whatif.Result, _ error) {
+func (f *figures) both(h *whatif.History, seed uint64) (results []*whatif.Result, _ error) {
 	for _, name := range []string{whatif.Best, whatif.SoarRL} {
-		r, err := advise(h, err, name, seed)
+		r, err := advise(h, name, seed)
 		if err != nil {
 			return nil, err
 		}
@@ -157,7 +160,7 @@ func (f *figures) experiment(e *whatif.Experiment) {
 	for i, c := range []whatif.Champion{e.Conditions, e.Decisions} {
 		side := e.Name + []string{": conditions", ": decisions"}[i]
 		f.add(side+", size", float64(c.Size))
-		f.add(side+", size beyond history's largest", math.Max(float64(c.Size-c.MostSeen), 0))
+		f.add(side+", size beyond history's largest", float64(max(c.Size-c.MostSeen, 0)))
 		f.add(side+", association", c.Association)
 		f.count(side+", new and better than history's best", c.Seen.Shared < c.Size && c.Reward > c.HistoryReward)
 	}
