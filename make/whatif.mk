@@ -15,5 +15,10 @@ whatif-fleet: build
 		grep -E '^The worst|against (random|doing)' bin/whatif-$$day.txt || exit 1; \
 	done
 
+# A profile counts CPU time, which other work on the machine does not stretch. Coevolve's is for five runs.
 whatif-bench:
-	$(GO) test ./whatif -run '^$$' -bench . -benchtime 2x -cpu 1
+	mkdir -p bin
+	for bench in 'Coevolve/E3 -benchtime 5x' 'Coevolve/E4 -benchtime 5x' 'Learn -benchtime 1x'; do \
+		$(GO) test ./whatif -run '^$$' -bench $$bench -cpu 1 -cpuprofile bin/whatif.prof -o bin/whatif.test && \
+		$(GO) tool pprof -top -cum bin/whatif.test bin/whatif.prof | grep -E '\.(play|learn|ReadHistory)$$' || exit 1; \
+	done

@@ -7,7 +7,7 @@ import (
 
 func TestSumsCoverPairsAndSingles(t *testing.T) {
 	sets := [][]int32{{0, 2}, {0, 1, 2}, nil, {1}}
-	s := Sum(3, len(sets), func(i int) []int32 { return sets[i] }, func(i int) float64 { return math.Pow10(i) })
+	s := Sum(3, len(sets), func(i int) []int32 { return sets[i] }, math.Pow10)
 	if got, want := [...]float64{s.Of(0, 2), s.Of(0, 1), s.Of(1, 1)}, [...]float64{11, 10, 1010}; got != want || s.Rows != 4 {
 		t.Errorf("sums %v over %d rows, want %v over 4", got, s.Rows, want)
 	}
