@@ -86,7 +86,7 @@ func (c *column) categories(rare int) (classes []class) {
 			continue
 		}
 		usual := slices.MaxFunc(codes, func(a, b int32) int { return cmp.Compare(c.values[a].count, c.values[b].count) })
-		classes = append(classes, class{words: "is " + legible(c.values[usual].text), codes: codes})
+		classes = append(classes, class{words: "is " + c.values[usual].text, codes: codes})
 	}
 	if pooled != nil {
 		classes = append(classes, class{words: fmt.Sprintf("is a rare value (%d pooled)", len(pooled)), codes: pooled, vague: true})

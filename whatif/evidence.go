@@ -28,7 +28,7 @@ type vocabulary struct {
 }
 
 func (v *vocabulary) add(words string, attribute coevolve.Attribute) {
-	v.words, v.Attributes = append(v.words, words), append(v.Attributes, attribute)
+	v.words, v.Attributes = append(v.words, legible(words)), append(v.Attributes, attribute)
 }
 
 // nextColumn returns a column that no attribute has yet.

@@ -20,6 +20,7 @@ func (h *History) order(seed uint64) (cases []grouped, words string) {
 	// Without a column of groups, the rows of one time are a group.
 	by := cmp.Or(h.group, h.time)
 	rng := forSplit.stream(seed, 0)
+	// keys holds what each group is sorted by. NaN sorts first.
 	var keys []float64
 	groups := map[int32]int32{}
 	for _, c := range h.cases {
@@ -32,12 +33,11 @@ func (h *History) order(seed uint64) (cases []grouped, words string) {
 			group = int32(len(keys))
 			groups[code], keys = group, append(keys, math.NaN())
 		}
-		if h.time == nil && math.IsNaN(keys[group]) {
+		switch unset := math.IsNaN(keys[group]); {
+		case h.time == nil && unset:
 			keys[group] = rng.Float64()
-		} else if h.time != nil {
-			if t := h.time.at(c.row); t.hasFigure() && !(keys[group] <= t.figure) {
-				keys[group] = t.figure
-			}
+		case h.time != nil && (unset || h.time.at(c.row).figure < keys[group]):
+			keys[group] = h.time.at(c.row).figure
 		}
 		cases = append(cases, grouped{c, group})
 	}
