@@ -64,6 +64,20 @@ func TestASparseRowDoesNotDependOnItsBatch(t *testing.T) {
 	})
 }
 
+func TestASparseProductOfAnyWidthStaysWithinItsMatrices(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		rng, ws := newRand(), dirtyWorkspace()
+		sparse, dense := slotted(rng, 3, 2)
+		for cols := 1; cols <= 400; cols += 3 {
+			w := NewMatrix(dense.Cols, cols, randomise(rng, edgeOfMemory(t, dense.Cols*cols)))
+			got, want := NewMatrix(dense.Rows, cols, edgeOfMemory(t, dense.Rows*cols)), ws.Zeros(dense.Rows, cols)
+			sparse.addProduct(ws, got, w)
+			MatMul(ws, want, dense, w, MulOptions{})
+			wantClose(t, fmt.Sprint(cols, " columns"), got.Data, want.Data, 1e-5)
+		}
+	})
+}
+
 func TestSkippingAWideLayersZerosChangesNoBit(t *testing.T) {
 	eachKernel(t, func(t *testing.T) {
 		var layout Layout
