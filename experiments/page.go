@@ -125,13 +125,16 @@ func (c *Contest) finding() string {
 	lateness := freight.AllKPIs[0]
 	best := c.best(lateness)
 	if c.Baseline.Mean(lateness).Mean == best {
-		return fmt.Sprintf("No policy is less late than %s, at %s a day.", c.Baseline.Name, figure(best, lateness.Unit))
+		return fmt.Sprintf("No policy is less late than “%s”, at %s a day.", c.Baseline.Name, figure(best, lateness.Unit))
 	}
 	leader := c.Rivals[slices.IndexFunc(c.Rivals, func(r *Rival) bool { return r.Mean(lateness).Mean == best })]
-	finding := fmt.Sprintf("Least late is %s, at %s a day against %s for %s.",
+	finding := fmt.Sprintf("Least late is “%s”, at %s a day against %s for “%s”.",
 		leader.Name, figure(best, lateness.Unit), figure(c.Baseline.Mean(lateness).Mean, lateness.Unit), c.Baseline.Name)
 	if d, _ := leader.Minus(c.Baseline, lateness); !math.IsNaN(d.Margin) {
 		finding += fmt.Sprintf(" The 95%% interval of the difference is %s to %s min.", signed(d.Low(), lateness.Unit), signed(d.High(), lateness.Unit))
+		if !d.Clear() {
+			finding += " It includes zero, so the lead may be chance."
+		}
 	}
 	return finding
 }

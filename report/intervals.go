@@ -24,7 +24,7 @@ type Interval struct {
 	Aside bool
 }
 
-const intervalHeight = 28
+const intervalHeight = 32
 
 func (iv Intervals) title() string { return iv.Title }
 
@@ -47,13 +47,15 @@ func (iv Intervals) span() span {
 }
 
 func (iv Intervals) draw(c draw.Canvas, _ map[key]pen) {
+	// The plot makes no room for a tick's label at its left edge.
+	const indent = 12
 	across := iv.span()
 	p := newPlot(iv.XLabel, across, span{high: 1})
 	p.HideY()
 	p.Add(painter(func(c draw.Canvas, x, _ func(float64) vg.Length) {
 		for i, row := range iv.Rows {
 			top := c.Max.Y - vg.Length(i)*intervalHeight
-			row.label(c, top-fontSize-1)
+			row.label(draw.Crop(c, -indent, 0, 0, 0), top-fontSize-1)
 			y := top - fontSize - 9
 			c.StrokeLine2(draw.LineStyle{Color: faint, Width: 0.5}, c.Min.X, y, c.Max.X, y)
 			c.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.8}, x(0), y-5, x(0), y+4)
@@ -62,7 +64,7 @@ func (iv Intervals) draw(c draw.Canvas, _ map[key]pen) {
 			}
 		}
 	}))
-	p.Draw(c)
+	p.Draw(draw.Crop(c, indent, 0, 0, 0))
 }
 
 func (row Interval) label(c draw.Canvas, y vg.Length) {
