@@ -4,19 +4,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dray-fleet/dray/exchange"
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 )
 
-var (
-	// soonMinutes is how soon a busy truck must expect to be free to bid at an auction.
-	soonMinutes = exchange.K("SOON", 45)
-	// busyBidders is the most busy trucks that bid at one auction.
-	busyBidders = int(exchange.K("BUSY", 12))
-)
-
 const (
+	// Of the busy trucks, the busyBidders that will be free soonest bid at an auction, if that is within soonMinutes.
+	busyBidders = 12
+	soonMinutes = 240
 	// bidders is the most trucks that bid at one auction.
 	bidders = 40
 	// offers is how many orders each is asked to bid on.

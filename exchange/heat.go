@@ -14,22 +14,23 @@ func K(name string, d float64) float64 {
 }
 
 var (
-	baseHeat     = K("BH", 4)
+	baseHeat     = K("BH", 5)
 	heatPerCost  = K("HC", 1.5)
 	maxHeat      = K("MH", 80)
 	cooling      = K("CO", 20)
-	firstGuide   = K("G0", 0.2)
-	lastGuide    = K("G1", 0.04)
+	firstGuide   = K("G0", 0.12)
+	lastGuide    = K("G1", 0.025)
 	longTalks    = K("LT", 3000)
 	polish       = K("PO", 0.95)
 	tailShare    = K("PT", 0.4)
 	emptyShare   = K("PE", 0.4)
-	runShare     = K("PL", 0.3)
+	runShare     = K("PL", 0.55)
 	scatterShare = K("PR", 0.1)
-	jitter       = K("JI", 120)
-	margin0      = K("M0", 30)
-	marginT      = K("MT", 5)
-	anchorShare  = K("AN", 0.5)
+	jitter       = K("JI", 160)
+	margin0      = K("M0", 15)
+	marginT      = K("MT", 4)
+	aimedShare = K("AI", 0.25)
+	anchorDraws = int(K("AN", 8))
 )
 
 // The heat is how far a round may stray from the best matching.
@@ -39,7 +40,7 @@ type heat struct {
 	// temperature is the scale of the noise on a quote, in minutes of lateness, and
 	// guide is the weight of an empty kilometre.
 	temperature, guide float64
-	polishing          bool
+	polishing bool
 }
 
 // warm sets the heat for a share of the way through the talks. Short talks stay

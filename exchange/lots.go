@@ -42,12 +42,18 @@ func (t *Talks) cut(g *group) {
 	if t.rng.Float64() < runShare {
 		span = longestRun * t.rng.Float64()
 	}
+	alone := false
+	if jobs := t.seats[anchor].jobs; !tails && len(jobs) > 0 && t.rng.Float64() < aimedShare {
+		// The others clear the hours that the anchor's order would need to be on time.
+		when, span, alone = jobs[at].Deadline-2*usualApproach, jobs[at].Haul.Minutes+4*usualApproach, true
+	}
+	blur := jitter * t.rng.Float64()
 	for _, i := range g.seats {
 		s := &t.seats[i]
 		if s.from, s.to, s.prices = 0, 0, s.prices[:0]; !s.priced {
 			continue
 		}
-		near := when + jitter*(2*t.rng.Float64()-1)
+		near := when + blur*(2*t.rng.Float64()-1)
 		switch {
 		case i == anchor:
 			s.from, near = at, when
@@ -61,7 +67,7 @@ func (t *Talks) cut(g *group) {
 			s.to = len(s.jobs)
 		case i != anchor && t.rng.Float64() < emptyShare:
 			s.to = s.from
-		case span > 0:
+		case span > 0 && (i != anchor || !alone):
 			s.to = min(max(s.from+1, t.before(i, near+span)), len(s.jobs))
 		default:
 			s.to = min(s.from+1, len(s.jobs))
@@ -81,8 +87,10 @@ func (t *Talks) anchor(g *group) (seat int32, at int) {
 		}
 	}
 	seat = g.seats[t.rng.IntN(len(g.seats))]
-	if other := g.seats[t.rng.IntN(len(g.seats))]; len(t.seats[seat].jobs) == 0 || t.seats[other].price.Cost > t.seats[seat].price.Cost && t.rng.Float64() < anchorShare {
-		seat = other
+	for range t.rng.IntN(anchorDraws) {
+		if other := g.seats[t.rng.IntN(len(g.seats))]; len(t.seats[seat].jobs) == 0 || t.seats[other].price.Cost > t.seats[seat].price.Cost {
+			seat = other
+		}
 	}
 	return seat, t.rng.IntN(max(len(t.seats[seat].jobs), 1))
 }

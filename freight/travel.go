@@ -46,7 +46,8 @@ func nearbyKm(h float64) float64 {
 // next 25 km at 50 km/h and the rest at 70 km/h.
 func DriveMinutes(km float64) float64 {
 	// Each stretch is faster than the last, so the lowest of the three lines applies.
-	return min(3*km, 18+1.2*km, 30+6.0/7*km)
+	// Distances are never negative or NaN, so their bits compare as they do, and faster.
+	return math.Float64frombits(min(math.Float64bits(3*km), math.Float64bits(18+1.2*km), math.Float64bits(30+6.0/7*km)))
 }
 
 // A Leg is the time and distance of some driving.

@@ -84,8 +84,8 @@ type Offer struct {
 	Leave float64
 }
 
-// A Bid answers a call with the truck's best offers, best first. A truck that
-// offers nothing passes.
+// A Bid answers a call with the truck's best offers: best first, unless at an
+// auction. A truck that offers nothing passes.
 type Bid struct {
 	Stamp
 	Truck  int32

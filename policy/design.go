@@ -15,6 +15,8 @@ import (
 const (
 	// MarketFeatures describe an order by how it fits the truck, its rivals and the other orders.
 	MarketFeatures = "market"
+	// OutlookFeatures are the market features, and then the order against the work ahead of the fleet.
+	OutlookFeatures = "outlook"
 	// ThesisFeatures are those of the thesis's Table 7.
 	ThesisFeatures = "thesis"
 	// BothFeatures are the thesis's, followed by the market features if the truck may take the order.
@@ -45,8 +47,9 @@ func (d *Design) Validate() error {
 }
 
 func (d *Design) build() (qnet.Net, *nn.Layout, error) {
-	if !slices.Contains([]string{MarketFeatures, ThesisFeatures, BothFeatures}, d.Features) {
-		return nil, nil, fmt.Errorf("features is %.64q; it must be %s, %s or %s", d.Features, MarketFeatures, ThesisFeatures, BothFeatures)
+	if !slices.Contains([]string{MarketFeatures, OutlookFeatures, ThesisFeatures, BothFeatures}, d.Features) {
+		return nil, nil, fmt.Errorf("features is %.64q; it must be %s, %s, %s or %s",
+			d.Features, MarketFeatures, OutlookFeatures, ThesisFeatures, BothFeatures)
 	}
 	net, layout, err := qnet.New(d.Shape, qnet.Widths{Order: d.orderColumns(), Truck: truckWidth, Chooser: chooserWidth})
 	if err != nil {
@@ -63,7 +66,7 @@ func (d *Design) build() (qnet.Net, *nn.Layout, error) {
 	return net, layout, nil
 }
 
-func (d *Design) hasThesis() bool { return d.Features != MarketFeatures }
+func (d *Design) hasThesis() bool { return d.Features == ThesisFeatures || d.Features == BothFeatures }
 func (d *Design) hasMarket() bool { return d.Features != ThesisFeatures }
 func (d *Design) hasTrucks() bool { return d.Model != qnet.Scorer }
 
@@ -74,10 +77,17 @@ func (d *Design) orderColumns() (n int) {
 	if d.hasThesis() {
 		n += orderWidth
 	}
-	if d.hasMarket() {
-		n += marketWidth
+	return n + d.marketColumns()
+}
+
+func (d *Design) marketColumns() int {
+	switch d.Features {
+	case ThesisFeatures:
+		return 0
+	case OutlookFeatures:
+		return marketWidth + outlookWidth
 	}
-	return n
+	return marketWidth
 }
 
 // featureList names an order's features and then, after a semicolon, a truck's.
@@ -88,6 +98,9 @@ func (d *Design) featureList() string {
 	}
 	if d.hasMarket() {
 		names = append(names, marketNames[:]...)
+	}
+	if d.Features == OutlookFeatures {
+		names = append(names, outlookNames[:]...)
 	}
 	list := strings.Join(names, ",")
 	if d.hasTrucks() {
@@ -128,7 +141,7 @@ func (d *Design) encode(ws *nn.Workspace, view *View) qnet.Input {
 		frame.encodeOrders(in.Orders, in.Choices)
 	}
 	if d.hasMarket() {
-		market, fitting := in.Orders.ColRange(in.Orders.Cols-marketWidth, in.Orders.Cols), view
+		market, fitting := in.Orders.ColRange(in.Orders.Cols-d.marketColumns(), in.Orders.Cols), view
 		if in.Choices < len(view.Jobs) {
 			shorter := *view
 			shorter.Jobs, fitting = view.Jobs[:in.Choices], &shorter

@@ -74,8 +74,6 @@ var marketScope = Scope{Urgent: 24, Near: 8, Others: 64, Rivals: marketRivals}
 
 const (
 	marketRivals = 24
-	// known is added to a drive of no length, to tell it from one not yet worked out.
-	known = 1e-300
 	// never stands in, in minutes, for a rival or an order that does not exist.
 	never = 600
 	// onwardTries is how many orders are tried as the one to do next.
@@ -95,7 +93,8 @@ func flag(on bool) float32 {
 	return 0
 }
 
-// encodeMarket writes the market features of each order of the shortlist into rows.
+// encodeMarket writes the market features of each order of the shortlist into
+// rows, followed by the outlook features if the rows are wide enough.
 func encodeMarket(v *View, rows nn.Matrix) {
 	var context [marketWidth]float32
 	encodeFleet(v, &context)
@@ -129,6 +128,9 @@ func encodeMarket(v *View, rows nn.Matrix) {
 		encodeLimits(v, job, trip, f)
 		encodeRivals(v, i, trip, drives.to(job), f)
 		encodeNeighbours(v, job, trip, f)
+	}
+	if rows.Cols > marketWidth {
+		encodeOutlook(v, trips, rows.ColRange(marketWidth, rows.Cols))
 	}
 }
 
@@ -175,8 +177,8 @@ func encodeLimits(v *View, job *freight.Job, trip *freight.Trip, f *[marketWidth
 	}
 }
 
-// rivalDrives remembers the rivals' minutes to the first few origins, since
-// most orders start from the same terminals.
+// rivalDrives remembers the rivals' minutes to the first few origins, since most
+// orders start from the same terminals. A zero is worked out anew, which is quick.
 type rivalDrives struct {
 	origins [7]*freight.Stop
 	minutes [8][marketRivals]float64
@@ -214,7 +216,7 @@ func encodeRivals(v *View, i int, trip *freight.Trip, drives *[marketRivals]floa
 			freeInTime++
 		}
 		if drives[r] == 0 {
-			drives[r] = v.Rules.Approach(&rival.State, job).Minutes + known
+			drives[r] = v.Rules.Approach(&rival.State, job).Minutes
 		}
 		drive := drives[r]
 		arrival = min(arrival, free+drive)

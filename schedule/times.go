@@ -12,7 +12,9 @@ const (
 // origin, it waits where it is, since until it leaves the job can still be traded.
 // It never does so at a price, such as rest that its driver would lose.
 func Leave(rules *freight.Rules, truck *freight.State, job *freight.Job, now float64) float64 {
-	now = max(now, truck.Free)
+	if now = max(now, truck.Free); job.Earliest <= now {
+		return now
+	}
 	leave := job.Earliest - (1+spareShare)*rules.Approach(truck, job).Minutes - spareMinutes
 	if !(leave > now) {
 		return now

@@ -121,18 +121,21 @@ func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 	return nil
 }
 
-// Offer adds to a bid the best of a view's orders by the given values, which it overwrites.
+// Offer adds to a bid the best of a view's orders by the given values, which it
+// overwrites. An auction takes them all, so there they stay in the view's order.
 func Offer(view *policy.View, values []float64, bid *market.Bid) {
-	for range min(int(view.Offers), len(view.Jobs)) {
-		best := policy.Best(view.Jobs, values)
-		if len(bid.Offers) > 0 && values[best] <= -math.MaxFloat64 {
-			break // the policy did not weigh the rest
+	for i := range min(int(view.Offers), len(view.Jobs)) {
+		if !view.Auction || len(view.Jobs) > int(view.Offers) {
+			i = policy.Best(view.Jobs, values)
 		}
-		offer := market.Offer{Order: view.Jobs[best].Order, Value: values[best]}
+		if len(bid.Offers) > 0 && values[i] <= -math.MaxFloat64 {
+			continue // the policy did not weigh it
+		}
+		offer := market.Offer{Order: view.Jobs[i].Order, Value: values[i]}
 		if view.Auction {
-			offer.Leave = schedule.Leave(view.Rules, &view.Self, view.Jobs[best], view.Now)
+			offer.Leave = schedule.Leave(view.Rules, &view.Self, view.Jobs[i], view.Now)
 		}
-		bid.Offers, values[best] = append(bid.Offers, offer), math.Inf(-1)
+		bid.Offers, values[i] = append(bid.Offers, offer), math.Inf(-1)
 	}
 }
 
