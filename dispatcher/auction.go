@@ -36,31 +36,47 @@ func (b *Board) auction(out *market.Outbox) {
 		return
 	}
 	for b.Settled() {
-		b.bidders = b.bidders[:0]
-		busy := 0
-		for _, r := range b.overview().outlooks {
-			if r.key > l.Now+soonMinutes || len(b.bidders) == bidders || busy == busyBidders {
-				break
-			}
-			a := &l.Trucks[r.number]
-			if a.wantsWork() && len(b.index.pools[a.Outlook.Type].open) > 0 {
-				if b.bidders = append(b.bidders, r.number); !a.Standing {
-					busy++
-				}
-			}
+		first, idle := b.index.firstFree()
+		if !idle {
+			first = freight.Nobody
 		}
-		// A full list of overdue trucks must not keep out the one that is waiting.
-		if first, idle := b.index.firstFree(); idle && !slices.Contains(b.bidders, first) {
-			b.bidders = append(b.bidders, first)
-		}
-		if len(b.bidders) == 0 {
+		if !b.callBidders(first, out) {
 			return
 		}
-		l.Round++
-		for _, truck := range b.bidders {
-			b.call(truck, l.Now, offers, out)
+	}
+}
+
+// callBidders calls the trucks that will be free soonest, and the first truck if
+// that is somebody. It reports whether there were any.
+func (b *Board) callBidders(first int32, out *market.Outbox) bool {
+	at, busy := b.ledger.Auctioned, 0
+	b.bidders = b.bidders[:0]
+	for _, r := range b.overview().outlooks {
+		if r.key > at+soonMinutes || len(b.bidders) == bidders || busy == busyBidders {
+			break
+		}
+		if b.mayBid(&b.ledger.Trucks[r.number]) {
+			if b.bidders = append(b.bidders, r.number); r.key > at {
+				busy++
+			}
 		}
 	}
+	// A full list of overdue trucks must not keep out the one that is waiting.
+	if first != freight.Nobody && !slices.Contains(b.bidders, first) {
+		b.bidders = append(b.bidders, first)
+	}
+	if len(b.bidders) > 0 {
+		b.ledger.Round++
+	}
+	for _, truck := range b.bidders {
+		b.call(truck, at, offers, out)
+	}
+	return len(b.bidders) > 0
+}
+
+// mayBid reports whether a truck should be asked what it would do after its present work.
+func (b *Board) mayBid(a *Account) bool {
+	return (a.wantsWork() || b.market == trading && a.available() && !a.Passed) && len(b.index.pools[a.Outlook.Type].open) > 0
 }
 
 // claimsDue returns when the next auction is needed for the sake of the claims.
@@ -97,13 +113,18 @@ func (b *Board) hammer(out *market.Outbox) {
 	for i := range bids {
 		b.observe(&bids[i])
 		bids[i].Offers = slices.DeleteFunc(bids[i].Offers, func(o market.Offer) bool { return !b.mayHave(bids[i].Truck, o.Order) })
+		if len(bids[i].Offers) == 0 {
+			b.pass(bids[i].Truck)
+		}
 	}
-	for i, won := range b.clearing.Match(bids) {
+	winners := b.clearing.Match(bids)
+	if b.market == trading {
+		b.openSchedules(bids, winners, out)
+		return
+	}
+	for i, won := range winners {
 		truck := bids[i].Truck
 		if won == freight.Nobody {
-			if len(bids[i].Offers) == 0 {
-				b.pass(truck)
-			}
 			continue
 		}
 		offer := bids[i].Offers[won]
@@ -113,8 +134,8 @@ func (b *Board) hammer(out *market.Outbox) {
 			entry.Status, b.ledger.Trucks[truck].Claims = Claimed, true
 			b.ledger.Claims = append(b.ledger.Claims, Claim{truck, offer.Order, offer.Leave - b.options.Dials.Delay})
 			b.refile(truck)
-		} else if !b.grant(truck, offer.Order, out) {
-			b.pass(truck)
+		} else {
+			b.grant(truck, offer.Order, out)
 		}
 	}
 }

@@ -78,7 +78,7 @@ func (b *Board) setOff(truck int32, out *market.Outbox) {
 	b.stay(truck)
 	if b.foresees() && !schedule.Pass(b.rules, &a.Position, entry.Job, b.ledger.Now) {
 		b.open(order)
-		b.unsettle(exchange.LaterOrder, order, truck)
+		b.unsettle(exchange.OrderNews, order, truck)
 		b.confirm(truck, false, out)
 		return
 	}
@@ -104,7 +104,7 @@ func (b *Board) dispossess(truck int32, out *market.Outbox) {
 	b.owe(&a.OwesBid, false)
 	b.owe(&a.OwesAck, false)
 	for _, order := range a.Schedule {
-		b.unsettle(exchange.LaterOrder, order, freight.Nobody)
+		b.unsettle(exchange.OrderNews, order, freight.Nobody)
 	}
 	b.release()
 	b.reopen(truck)

@@ -89,7 +89,7 @@ func (b *Board) proceed(out *market.Outbox) {
 // call asks a truck to bid as of a time, and reports whether it may do any of the open orders.
 func (b *Board) call(truck int32, at float64, offers int32, out *market.Outbox) bool {
 	a, call := &b.ledger.Trucks[truck], next(&out.Calls)
-	call.Now, call.Offers, call.Auction = at, offers, b.market == auction
+	call.Now, call.Offers, call.Auction = at, offers, b.market != firstFree
 	if !b.show(truck, &call.Sight, out) {
 		out.Calls = out.Calls[:len(out.Calls)-1]
 		a.Spent, b.spent = true, append(b.spent, truck)
@@ -118,7 +118,7 @@ func (b *Board) Bid(bid *market.Bid, out *market.Outbox) {
 	case b.lost(bid.Truck, 0):
 		b.pass(bid.Truck)
 		a.Recall = b.ledger.Now + recallMinutes
-	case b.market == auction:
+	case b.market != firstFree:
 		l := &b.ledger
 		l.Bids = slices.Grow(l.Bids, 1)[:len(l.Bids)+1]
 		kept := &l.Bids[len(l.Bids)-1]
@@ -144,19 +144,19 @@ func (b *Board) hammerIfAllIn(out *market.Outbox) {
 
 // grant adds an open order to the end of a truck's schedule, and reports whether it could.
 func (b *Board) grant(truck, order int32, out *market.Outbox) bool {
-	a := &b.ledger.Trucks[truck]
-	if a.Silent || a.Broken || !b.mayHave(truck, order) {
+	if !b.mayHave(truck, order) {
 		return false
 	}
 	b.assign(truck, order)
-	b.confirm(truck, len(a.Schedule) == 1, out)
+	b.confirm(truck, len(b.ledger.Trucks[truck].Schedule) == 1, out)
 	return true
 }
 
-// mayHave reports whether an order is open, and one that a truck could ever do.
+// mayHave reports whether an order is open, and one that a working truck could ever do.
 func (b *Board) mayHave(truck, order int32) bool {
+	a := &b.ledger.Trucks[truck]
 	return order >= 0 && int(order) < len(b.ledger.Orders) && b.ledger.Orders[order].Status == Open &&
-		b.fits(&b.ledger.Trucks[truck], b.job(order))
+		!a.Silent && !a.Broken && b.fits(a, b.job(order))
 }
 
 // Remind has a truck that is about to pass called again after a pause, even if the board does not change.

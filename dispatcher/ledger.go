@@ -90,7 +90,7 @@ type Ledger struct {
 	Trucks  []Account
 	Traffic market.Traffic
 
-	// Bids are those that have come in at the auction in progress. Auctioned is when the last one began.
+	// Bids are those that have come in at the auction in progress. Auctioned is the time as of which the last one was held.
 	Bids      []market.Bid
 	Claims    []Claim
 	Auctioned float64

@@ -53,7 +53,7 @@ func (b *Board) takeBack(order int32, out *market.Outbox) bool {
 		a := &b.ledger.Trucks[entry.Owner]
 		wasFirst := a.Schedule[0] == order
 		a.Schedule = slices.DeleteFunc(a.Schedule, func(o int32) bool { return o == order })
-		b.unsettle(exchange.Mishap, freight.Nobody, entry.Owner)
+		b.unsettle(exchange.MishapNews, freight.Nobody, entry.Owner)
 		b.confirm(entry.Owner, wasFirst, out)
 	default:
 		return false
@@ -71,7 +71,6 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 	if short := int(last) + 1 - len(b.ledger.Orders); short > 0 {
 		b.ledger.Orders = append(b.ledger.Orders, make([]Entry, short)...)
 	}
-	news := exchange.OrderNews(&b.ledger.Barometer)
 	if b.market == trading {
 		b.ledger.Barometer.Post(b.ledger.Now, jobs)
 	}
@@ -88,7 +87,7 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 			b.takeBack(job.Order, out)
 		}
 		entry.Job, entry.Since = job, b.ledger.Now
-		b.unsettle(news, job.Order, freight.Nobody)
+		b.unsettle(exchange.OrderNews, job.Order, freight.Nobody)
 		fresh = append(fresh, uint64(math.Float32bits(float32(max(job.Deadline, 0))))<<32|uint64(job.Order))
 		b.observe(job)
 	}
@@ -161,7 +160,7 @@ func (b *Board) compare(r *market.Report) {
 	if math.Abs(miss) <= schedule.Noticeable && r.What != market.Stopped {
 		return
 	}
-	b.unsettle(exchange.Mishap, freight.Nobody, r.Truck)
+	b.unsettle(exchange.MishapNews, freight.Nobody, r.Truck)
 	if a.Claims {
 		b.hasten()
 	}

@@ -49,10 +49,13 @@ func (b *Board) trade(out *market.Outbox) {
 	s := &b.sitting
 	if s.open {
 		s.Settle()
-	} else if b.callSoonest(out) {
-		return
-	} else if b.ledger.Unsettled.News > 0 {
-		b.convene()
+	} else {
+		if b.callSoonest(out) {
+			return
+		}
+		if b.ledger.Unsettled.News > 0 {
+			b.convene()
+		}
 	}
 	if s.open {
 		if progress := s.Progress(b.options.Stopwatch); progress < 1 {
@@ -68,17 +71,33 @@ func (b *Board) trade(out *market.Outbox) {
 	}
 }
 
-// callSoonest calls the truck whose schedule ends soonest, of those that may do an
-// open order, to bid for one as it would then. It reports whether there was one.
+// callSoonest holds the auction that would come next if every truck did its
+// schedule as it stands, and reports whether any truck could bid at it.
 func (b *Board) callSoonest(out *market.Outbox) bool {
-	for {
-		truck, ok := b.soonest()
+	for b.Settled() {
+		first, ok := b.soonest()
 		if !ok {
 			return false
 		}
-		b.ledger.Round++
-		if b.call(truck, max(b.ledger.Now, b.ledger.Trucks[truck].Outlook.Free), 1, out) {
-			return true
+		b.ledger.Auctioned = max(b.ledger.Now, b.ledger.Trucks[first].Outlook.Free)
+		b.callBidders(first, out)
+	}
+	return true
+}
+
+// openSchedules adds the orders won at such an auction to the schedules that end
+// by then or, if none of those won, to all the winners'.
+func (b *Board) openSchedules(bids []market.Bid, won []int32, out *market.Outbox) {
+	due := func(i int) bool {
+		return won[i] != freight.Nobody && b.ledger.Trucks[bids[i].Truck].Outlook.Free <= b.ledger.Auctioned+market.CommitMinutes
+	}
+	anyDue := false
+	for i := range bids {
+		anyDue = anyDue || due(i)
+	}
+	for i := range bids {
+		if won[i] != freight.Nobody && (due(i) || !anyDue) {
+			b.grant(bids[i].Truck, bids[i].Offers[won[i]].Order, out)
 		}
 	}
 }
@@ -89,7 +108,7 @@ func (b *Board) soonest() (truck int32, ok bool) {
 		return 0, false
 	}
 	for _, r := range o.outlooks {
-		if a := &b.ledger.Trucks[r.number]; a.available() && !a.Passed && len(b.index.pools[a.Outlook.Type].open) > 0 {
+		if b.mayBid(&b.ledger.Trucks[r.number]) {
 			return r.number, true
 		}
 	}
@@ -122,7 +141,7 @@ func (b *Board) convene() {
 			s.agenda.Open = append(s.agenda.Open, job)
 		}
 	}
-	s.agenda.Rounds = exchange.Rounds(b.options.Dials.Effort(), u.News, len(s.agenda.Members), held+len(s.agenda.Open))
+	s.agenda.Rounds = exchange.Rounds(b.options.Dials.Effort(), u.News, max(len(s.agenda.Members), min(len(b.ledger.Trucks), exchange.GroupSize)), held+len(s.agenda.Open))
 	s.open = len(s.agenda.Members) > 0 && s.agenda.Rounds > 0
 	if watch := b.options.Stopwatch; watch != nil && s.open {
 		s.open = watch.Start(u.News)
@@ -151,13 +170,15 @@ func (b *Board) concerned() (trucks []int32) {
 	}
 	slices.Sort(stirred)
 	stirred = slices.Compact(stirred)
-	const company = 8 // trucks for each that is stirred
-	want := max(exchange.GroupSize, company*len(stirred))
+	// Of trucks that are about as near as each other, different ones get a turn each time.
+	company, least, blurKm := 8, exchange.GroupSize, 40.0
+	if view := b.options.Dials.View; view != nil && 2**view+1 < least {
+		company, least, blurKm = min(company, *view+1), 2**view+1, 1
+	}
+	want := max(least, company*len(stirred))
 	if len(trucks) <= want {
 		return trucks
 	}
-	// Of trucks that are about as near as each other, different ones get a turn each time.
-	const blurKm = 40
 	far := make([]float64, len(b.ledger.Trucks))
 	for _, truck := range trucks {
 		km := 0.0

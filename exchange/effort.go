@@ -3,25 +3,13 @@ package exchange
 import (
 	"math"
 	"time"
-
-	"github.com/dray-fleet/dray/schedule"
 )
 
-// What each piece of news counts for, in orders of the day's first batch. Later
-// talks mend a plan that is good already.
-var (
-	FirstOrder = 1.0
-	LaterOrder = K("LO", 0.5)
-	Mishap     = K("MI", 0.15)
+// What a piece of news counts for: a new or amended order, and a withdrawal or a delay.
+const (
+	OrderNews  = 1.0
+	MishapNews = 0.3
 )
-
-// OrderNews returns what each order counts for in the next batch that a barometer is shown.
-func OrderNews(b *schedule.Barometer) float64 {
-	if b.Begun {
-		return LaterOrder
-	}
-	return FirstOrder
-}
 
 // Rounds returns how many rounds some news is worth to so many trucks with so many
 // orders between them, at an effort of so many for each order. Groups share the

@@ -9,6 +9,20 @@ import (
 )
 
 const (
+	// The shares of rounds whose lots are tails and, of the rest: are aimed at one order's
+	// deadline, lie at any time of day, or are runs. In those, emptyShare of the members put up nothing.
+	tailShare    = 0.4
+	aimedShare   = 0.25
+	scatterShare = 0.1
+	runShare     = 0.55
+	emptyShare   = 0.4
+	// jitter is the most minutes by which a lot lies off its round's time.
+	jitter = 160
+	// The anchor is the dearest of up to anchorDraws schedules.
+	anchorDraws = 8
+	// A member quotes up to leastMargin, and marginPerHeat times the temperature, above breaking even.
+	leastMargin   = 15
+	marginPerHeat = 4
 	// openLots is the most open orders that one group is offered in a round.
 	openLots = 8
 	// openMargin is how much more a member is asked to quote for while orders are open, to make room for them.
@@ -19,7 +33,7 @@ const (
 	usualApproach = 15
 )
 
-// Tender begins a round, at a share of the way through the talks, and adds a tender for each member to out.
+// Tender begins a round, at a share of the way through the talks, and adds to out a tender for each member that has something to price.
 func (t *Talks) Tender(progress float64, stamp market.Stamp, out *market.Outbox) {
 	t.warm(progress)
 	t.regroup()
@@ -134,7 +148,7 @@ func (t *Talks) offer(g *group, stamp market.Stamp, out *market.Outbox) {
 			g.holders = append(g.holders, i)
 		}
 	}
-	margin := margin0 + marginT*t.heat.temperature
+	margin := leastMargin + marginPerHeat*t.heat.temperature
 	if t.rounds > 0 && len(t.open) > 0 {
 		margin += openMargin
 		for range min(len(t.open), openLots) {
@@ -166,6 +180,9 @@ func (t *Talks) offer(g *group, stamp market.Stamp, out *market.Outbox) {
 		}
 		if s.shown = nil; t.agenda.Sees != nil || !s.priced {
 			t.hide(g, i, tender, out)
+		}
+		if s.priced && len(tender.Lots) == 1 { // there is nothing to ask
+			out.Tenders = out.Tenders[:len(out.Tenders)-1]
 		}
 	}
 }

@@ -80,8 +80,8 @@ type Talks struct {
 	seatOf, settler []int32
 	open, bestOpen  []*freight.Job
 	// loss is by how much the best drafts cost more than the first ones: never above 0.
-	loss   float64
-	rounds int
+	loss                float64
+	rounds, spellRounds int
 
 	heat    heat
 	order   []int32 // the seats, group by group
@@ -98,7 +98,9 @@ func (t *Talks) Begin(agenda *Agenda) {
 	}
 	t.agenda, t.rng = *agenda, stream.New(agenda.Seed, stream.Trading)
 	t.seats, t.order, t.groups = resize(t.seats, len(agenda.Members)), t.order[:0], t.groups[:0]
+	orders := len(agenda.Open)
 	for i, m := range agenda.Members {
+		orders += len(m.Jobs)
 		s := &t.seats[i]
 		*s = seat{draft: draft{jobs: m.Jobs}, best: draft{jobs: m.Jobs}, prices: s.prices[:0]}
 		t.order = append(t.order, int32(i))
@@ -111,6 +113,7 @@ func (t *Talks) Begin(agenda *Agenda) {
 	}
 	t.open, t.bestOpen = append(t.open[:0], agenda.Open...), append(t.bestOpen[:0], agenda.Open...)
 	t.loss, t.rounds, t.heat = 0, 0, heat{}
+	t.spellRounds = max(Rounds(spellEffort, float64(orders), len(t.seats), orders), leastSpell)
 }
 
 func resize[T any](list []T, n int) []T {

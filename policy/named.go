@@ -40,19 +40,28 @@ var builtIns = []builtIn{
 	{"latest-departure", LatestDeparture},
 }
 
-// shipped decodes a network inside the binary when it is first asked for.
+// shipped decodes a network inside the binary when it is first asked for. The
+// default one has a second network for auctions.
 func shipped(name string) builtIn {
 	return builtIn{name, sync.OnceValue(func() Policy {
-		data, err := shippedFiles.ReadFile("weights/" + name + ".safetensors")
-		if err != nil {
-			panic(err)
-		}
-		q, err := Decode(data)
-		if err != nil {
-			panic(fmt.Errorf("the shipped policy %s: %w", name, err))
+		q := embedded(name)
+		if name == DefaultName {
+			q.AtAuction = embedded(name + "-auction")
 		}
 		return q
 	})}
+}
+
+func embedded(name string) *Q {
+	data, err := shippedFiles.ReadFile("weights/" + name + ".safetensors")
+	if err != nil {
+		panic(err)
+	}
+	q, err := Decode(data)
+	if err != nil {
+		panic(fmt.Errorf("the shipped policy %s: %w", name, err))
+	}
+	return q
 }
 
 // Default returns the shipped Q-policy.

@@ -161,7 +161,7 @@ func (x *explainer) bids(calls []*review.Call) {
 		row(x.date.Clock(c.Time), c.Truck, c.Quote, answerOf(c))
 		switch {
 		case c.Rival == nil:
-		case c.Answer == review.Offered, x.Market == market.Auction:
+		case c.Answer == review.Offered, x.Market != market.FirstFree:
 			row("", "", c.Rival, "its best other")
 		case c.Answer == review.Took:
 			row("", "", c.Rival, "its next best")

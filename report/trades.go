@@ -14,7 +14,7 @@ func (x *explainer) tradeReason() {
 	if n := len(x.Moves); n > 0 && x.Moves[n-1].To == truck {
 		x.say("Why: %s got it in a trade at %s, %s.", truck, x.date.Clock(x.Moves[n-1].Time), gainOf(&x.Moves[n-1]))
 	} else {
-		x.say("Why: %s bid for it, and no trade that moved it did better.", truck)
+		x.say("Why: %s won it with its bid, and no trade that moved it did better.", truck)
 	}
 	if x.Burden == nil {
 		return

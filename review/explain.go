@@ -118,8 +118,9 @@ func (w *witness) observe(now float64, message any) {
 func (w *witness) award(now float64, award *market.Award) {
 	t, id := &w.trucks[award.Truck], w.setup.Day.Trucks[award.Truck].ID
 	t.schedule = slices.Clone(award.Schedule)
+	wasHeld := w.held
 	w.held = slices.ContainsFunc(w.trucks, func(t standing) bool { return slices.ContainsFunc(t.schedule, w.isOrder) })
-	if w.Market != market.Auction || !slices.ContainsFunc(t.schedule, w.isOrder) {
+	if w.Market == market.FirstFree || wasHeld || !slices.ContainsFunc(t.schedule, w.isOrder) {
 		return
 	}
 	for i := len(w.Calls) - 1; i >= 0 && w.Calls[i].Time == now; i-- {
@@ -170,7 +171,7 @@ func (w *witness) call(now float64, bid *market.Bid) Call {
 	}
 	at := slices.IndexFunc(t.weighed, w.isOrder)
 	switch {
-	case at >= 0 && w.Market == market.Auction:
+	case at >= 0 && w.Market != market.FirstFree:
 		c.Answer = Offered
 	case at >= 0 && bid.Offers[0].Order == w.job.Order:
 		c.Answer = Took

@@ -17,7 +17,8 @@ const (
 	fileFormat   = "dray-foresight"
 	fileVersion  = 1
 	maxFileBytes = 1 << 16
-	maxWeight    = 1e6
+	// MaxWeight is the most that any of a foresight's weights may be.
+	MaxWeight = 1e6
 )
 
 // The names that stand for no file.
@@ -81,8 +82,8 @@ func Decode(data []byte) (*Foresight, error) {
 	if f.Format != fileFormat || f.Version != fileVersion {
 		return nil, fmt.Errorf("it is %.32q version %d, and this dray reads %s version %d", f.Format, f.Version, fileFormat, fileVersion)
 	}
-	if slices.ContainsFunc(f.Weights.Weights(), func(w *float64) bool { return *w < 0 || *w > maxWeight }) {
-		return nil, fmt.Errorf("each of its weights must be from 0 to %v", maxWeight)
+	if slices.ContainsFunc(f.Weights.Weights(), func(w *float64) bool { return *w < 0 || *w > MaxWeight }) {
+		return nil, fmt.Errorf("each of its weights must be from 0 to %v", MaxWeight)
 	}
 	return &f.Weights, nil
 }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/dray-fleet/dray/dispatcher"
@@ -52,22 +51,11 @@ func (o *Options) mind(truckType string) truck.Mind {
 	return mind
 }
 
-// ExpectedNews returns how much news a day will bring, in the unit of [exchange.Rounds], for
-// sharing out time. With hindsight, orders are known before their release.
-func ExpectedNews(setup *freight.Setup, hindsight bool) (news float64) {
-	first := math.Inf(1)
-	for i := range setup.Jobs {
-		first = min(first, setup.Jobs[i].Release)
-	}
-	for i := range setup.Jobs {
-		if job := &setup.Jobs[i]; (hindsight || job.Release == first) && job.Follows == freight.Nobody {
-			news += exchange.FirstOrder
-		} else {
-			news += exchange.LaterOrder
-		}
-	}
+// ExpectedNews returns how much news a day will bring, in the unit of [exchange.Rounds], for sharing out time.
+func ExpectedNews(setup *freight.Setup) float64 {
+	news := exchange.OrderNews * float64(len(setup.Jobs))
 	if setup.Day.Disruptions != nil {
-		news += 2 * exchange.Mishap * float64(len(setup.Jobs)) // a start and a finish may each be a surprise
+		news += 2 * exchange.MishapNews * float64(len(setup.Jobs)) // a start and a finish may each be a surprise
 	}
 	return news
 }
@@ -79,7 +67,7 @@ func NewFleet(setup *freight.Setup, options Options) (*dispatcher.Board, []*truc
 		return nil, nil, err
 	}
 	if options.Time > 0 {
-		settings.Stopwatch = exchange.NewStopwatch(options.Time, ExpectedNews(setup, false))
+		settings.Stopwatch = exchange.NewStopwatch(options.Time, ExpectedNews(setup))
 	}
 	board := dispatcher.New(setup.Rules, settings)
 	trucks := make([]*truck.Truck, len(setup.Trucks))

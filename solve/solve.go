@@ -115,20 +115,20 @@ func newPlanner(setup *freight.Setup, options sim.Options, threads int) *planner
 	}
 	for i := range setup.Jobs {
 		if job := &setup.Jobs[i]; !p.replan && job.Follows == freight.Nobody {
-			p.learn(job, exchange.FirstOrder)
+			p.learn(job)
 		}
 	}
 	if options.Time > 0 {
-		p.watch = exchange.NewStopwatch(options.Time, sim.ExpectedNews(setup, !p.replan))
+		p.watch = exchange.NewStopwatch(options.Time, sim.ExpectedNews(setup))
 	}
 	return p
 }
 
-func (p *planner) learn(job *freight.Job, news float64) {
+func (p *planner) learn(job *freight.Job) {
 	posted := p.orders[job.Order].posted
 	p.forget(job.Order)
 	p.orders[job.Order] = plannedOrder{job: job, since: p.now, posted: posted}
-	p.open, p.fresh, p.news = append(p.open, job), append(p.fresh, job.Order), p.news+news
+	p.open, p.fresh, p.news = append(p.open, job), append(p.fresh, job.Order), p.news+exchange.OrderNews
 }
 
 // forget takes an order out of the plan, if it is in it.
@@ -137,7 +137,7 @@ func (p *planner) forget(order int32) {
 	if job == nil {
 		return
 	}
-	p.orders[order], p.news = plannedOrder{}, p.news+exchange.Mishap
+	p.orders[order], p.news = plannedOrder{}, p.news+exchange.MishapNews
 	if at := slices.Index(p.open, job); at >= 0 {
 		p.open = slices.Delete(p.open, at, at+1)
 	}
@@ -156,14 +156,12 @@ func (p *planner) hear(news *market.News) {
 	for _, order := range news.Withdrawals {
 		p.forget(order)
 	}
-	weight := exchange.LaterOrder
 	if p.replan && len(news.Posts) > 0 {
-		weight = exchange.OrderNews(&p.barometer)
 		p.barometer.Post(p.now, news.Posts)
 	}
 	for _, job := range news.Posts {
 		if p.orders[job.Order].job != job {
-			p.learn(job, weight)
+			p.learn(job)
 		}
 		p.orders[job.Order].posted = true
 	}
@@ -176,12 +174,12 @@ func (p *planner) report(r *market.Report) {
 		p.barometer.Finish(t.doing, miss)
 	}
 	if math.Abs(miss) > schedule.Noticeable || r.What == market.Stopped {
-		p.news += exchange.Mishap
+		p.news += exchange.MishapNews
 	}
 	t.State, t.broken = r.State, t.broken || r.What == market.BrokeDown
 	if t.standing = r.What != market.Started && !t.broken; t.broken {
 		for _, job := range t.jobs {
-			p.learn(job, exchange.LaterOrder)
+			p.learn(job)
 		}
 	}
 }
@@ -207,7 +205,7 @@ func (p *planner) dispatch(world *sim.World) (wake float64) {
 			p.forget(job.Order)
 			wake = p.now
 		case !schedule.Pass(p.rules, &t.State, job, p.now):
-			p.learn(job, exchange.LaterOrder)
+			p.learn(job)
 			wake = p.now
 		default:
 			world.Execute(&market.Dispatch{Truck: int32(i), Job: job, Depart: p.now})

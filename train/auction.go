@@ -79,7 +79,7 @@ func (l *actorCritic) auction(ctx context.Context, p *play, run *sim.Direct, rng
 		h.draw(rng, l.q.Minutes)
 		h.compare()
 	}
-	h.keep(len(p.steps)-1)
+	h.keep(len(p.steps) - 1)
 
 	noisy := h.noisy
 	for i := range n {

@@ -1,0 +1,98 @@
+package solve_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/sim"
+	"github.com/dray-fleet/dray/solve"
+)
+
+func ExampleRun() {
+	setup, err := sim.Draw(sim.Scenario{Number: 2}, 7)
+	if err != nil {
+		panic(err)
+	}
+	plan, err := solve.Run(context.Background(), setup, sim.Options{Market: solve.Hindsight}, 1)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(len(plan.Assignments), "orders done")
+	// Output: 38 orders done
+}
+
+func plan(t *testing.T, day *freight.Day, planner string, threads int) *freight.Plan {
+	t.Helper()
+	setup, err := freight.Compile(day)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := solve.Run(t.Context(), setup, sim.Options{Market: planner, Dials: market.Dials{Rounds: new(2.0)}}, threads)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func shortNotice(t *testing.T) *freight.Day {
+	day, err := sim.Scenario{Number: 3, Notice: new(60.0)}.Generate(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return day
+}
+
+func TestHindsightBeatsReplanningYetWaitsForEachRelease(t *testing.T) {
+	day := shortNotice(t)
+	hindsight, ids := plan(t, day, solve.Hindsight, 1), day.IDs()
+	for _, a := range hindsight.Assignments {
+		if a.Depart < day.Orders[ids.Orders[a.Order]].Release {
+			t.Errorf("%+v sets off before the release", a)
+		}
+	}
+	if central := plan(t, day, solve.Central, 1); len(hindsight.Assignments) != len(day.Orders) || hindsight.KPIs.Lateness >= central.KPIs.Lateness {
+		t.Errorf("hindsight gives %+v, and replanning %+v", hindsight.KPIs, central.KPIs)
+	}
+}
+
+func TestTheReplannerDoesNotKnowTheFuture(t *testing.T) {
+	const noon = 720
+	day := shortNotice(t)
+	morning := func() []freight.Assignment {
+		return slices.DeleteFunc(plan(t, day, solve.Central, 1).Assignments, func(a freight.Assignment) bool { return a.Depart >= noon })
+	}
+	want := morning()
+	day.Orders = slices.DeleteFunc(day.Orders, func(o freight.Order) bool { return o.Release >= noon })
+	if got := morning(); len(want) == 0 || !slices.Equal(got, want) {
+		t.Errorf("without the afternoon's orders the morning is\n%v\nand with them\n%v", got, want)
+	}
+}
+
+func TestSeveralSearchesRepeatAndDoNoWorseThanOne(t *testing.T) {
+	day := shortNotice(t)
+	one, three := plan(t, day, solve.Hindsight, 1), plan(t, day, solve.Hindsight, 3)
+	if !reflect.DeepEqual(three, plan(t, day, solve.Hindsight, 3)) || three.KPIs.Lateness > one.KPIs.Lateness+1 {
+		t.Errorf("three searches give %+v, or another plan each time; one gives %+v", three.KPIs, one.KPIs)
+	}
+}
+
+func TestASearchStopsWithItsContextAndRefusesDials(t *testing.T) {
+	setup, err := freight.Compile(shortNotice(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	if _, err := solve.Run(ctx, setup, sim.Options{Market: solve.Hindsight, Dials: market.Dials{Rounds: new(1e6)}}, 2); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled search gives %v", err)
+	}
+	if _, err := solve.Run(t.Context(), setup, sim.Options{Market: solve.Central, Dials: market.Dials{Loss: 0.1}}, 1); err == nil {
+		t.Error("a central planner takes a loss of messages")
+	}
+}
