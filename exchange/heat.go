@@ -24,7 +24,7 @@ const (
 
 // The heat is how far a round may stray from the best matching.
 type heat struct {
-	// start is the first temperature, or 0 until the members have priced their schedules.
+	// start is the spell's first temperature, or 0 until the members have priced their schedules.
 	start float64
 	// temperature is the scale of the noise on a quote, and guide the weight of an empty kilometre.
 	temperature, guide float64
@@ -38,10 +38,10 @@ type heat struct {
 // warm sets the heat for a share of the way through the talks.
 func (t *Talks) warm(progress float64) {
 	h := &t.heat
-	if h.start == 0 && t.rounds > 0 {
+	if progress = t.spell(progress); h.start == 0 && t.rounds > 0 {
 		h.start = min(baseHeat+heatPerCost*t.meanCost(), maxHeat) * math.Sqrt(min(float64(t.agenda.Rounds+1)/longTalks, 1))
 	}
-	if progress = t.spell(progress); progress < polish {
+	if progress < polish {
 		h.temperature = h.start * (1 + h.boost*(1-progress)) * math.Pow(cooling, -progress/polish)
 		h.guide = firstGuide * math.Pow(lastGuide/firstGuide, progress/polish)
 		return
@@ -57,7 +57,7 @@ func (t *Talks) spell(progress float64) float64 {
 	h := &t.heat
 	if t.rounds-h.round >= t.spellRounds {
 		t.backToBest()
-		h.round, h.since, h.boost, h.polishing = t.rounds, progress, 2*t.rng.Float64(), false
+		*h = heat{round: t.rounds, since: progress, boost: 2 * t.rng.Float64()}
 	}
 	return max(float64(t.rounds-h.round)/float64(t.spellRounds), (progress-h.since)/(1-h.since))
 }
