@@ -2,7 +2,7 @@ GO ?= go
 PYTHON ?= python3
 DRAY = bin/dray
 
-.PHONY: build test lint vet race cross weights bench referee
+.PHONY: build test lint vet race cross weights bench quality referee
 
 build:
 	$(GO) build -o $(DRAY) ./cmd/dray
@@ -22,18 +22,30 @@ vet:
 	$(GO) vet ./...
 
 race:
-	$(GO) test -race -short ./actors ./internal/parallel ./policy ./train
+	$(GO) test -race -short ./actors ./internal/parallel ./policy ./train ./solve ./dayfile/table ./roads ./experiments
 
 cross:
 	GOOS=linux GOARCH=arm64 $(GO) build ./...
 	GOOS=darwin GOARCH=arm64 $(GO) build ./...
 	GOOS=windows GOARCH=amd64 $(GO) build ./...
 
+# The shipped policy, under each market, and the foresight. Their curves stay in bin.
+weights: build
+	$(DRAY) train --settings policy/weights/q.toml --force --out bin/q.safetensors
+	$(DRAY) train --settings policy/weights/q.toml --force --out bin/q-auction.safetensors --market auction
+	$(DRAY) train foresight --out bin/foresight.json
+	cp bin/q.safetensors bin/q-auction.safetensors policy/weights/
+	cp bin/foresight.json schedule/
+
 # SHARED holds an independent referee and public data, which are not part of this repository.
 SHARED ?= ../shared
 
 bench: build
 	$(PYTHON) scripts/bench.py $(DRAY) $(SHARED)
+
+# PEER is a Python that has OR-Tools. PARTS picks some of the script's tables.
+quality: build
+	$(PYTHON) scripts/quality.py $(DRAY) $(SHARED) $(if $(PEER),--peer $(PEER)) $(PARTS)
 
 referee: build
 	$(PYTHON) scripts/check_referee.py $(DRAY) $(SHARED)

@@ -6,9 +6,8 @@
 // trucks' replies, and delivers what it puts in a [market.Outbox]. The engine
 // moves the clock only when the board is [Board.Settled].
 //
-// Ownership changes in one way only: a [market.Trade] is checked against the
-// versions of the schedules involved and committed whole. Awarding a bid is a
-// trade between one truck and the board. No truck is sent off before it has
+// Ownership changes in two ways: a bid wins an open order, or a [market.Trade] is
+// checked against the versions of the schedules involved and committed whole. No truck is sent off before it has
 // acknowledged its schedule, so an award that goes unanswered can always be
 // taken back.
 package dispatcher

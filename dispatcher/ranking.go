@@ -59,7 +59,7 @@ func (list *ranking) remove(r rank) {
 	}
 	// Closing the gap from the front gives up capacity, which a short list would soon need again.
 	if 2*i >= len(s) || len(s) <= 4*shortList {
-		*list = append(s[:i], s[i+1:]...)
+		*list = slices.Delete(s, i, i+1)
 		return
 	}
 	if i > 0 {

@@ -228,9 +228,6 @@ func (b *Board) adjourn(out *market.Outbox) {
 	if !s.open {
 		return
 	}
-	if watch := b.options.Stopwatch; watch != nil {
-		watch.Stop()
-	}
 	s.open, b.ledger.Unsettled = false, Unsettled{}
 	b.ledger.Sittings++
 	trade := market.Trade{Stamp: b.ledger.Stamp, Rounds: s.Rounds()}

@@ -27,21 +27,22 @@ func Rounds(effort, news float64, trucks, orders int) int {
 
 // A Stopwatch shares out wall-clock time over a day's talks, in place of a count of rounds.
 type Stopwatch struct {
-	left time.Duration
+	end time.Time
 	// news is how much more of it the day is expected to bring.
 	news   float64
 	began  time.Time
 	budget time.Duration
 }
 
-// NewStopwatch returns a stopwatch with so much time for a day that is expected to bring so much news.
+// NewStopwatch returns a stopwatch for a day that is expected to bring so much news,
+// and is to be planned within so much time from now.
 func NewStopwatch(total time.Duration, news float64) *Stopwatch {
-	return &Stopwatch{left: total, news: news}
+	return &Stopwatch{end: time.Now().Add(total), news: news}
 }
 
 // Start begins the talks for some news, and reports whether there is any time for them.
 func (s *Stopwatch) Start(news float64) bool {
-	s.began, s.budget = time.Now(), time.Duration(float64(s.left)*news/max(s.news, news))
+	s.began, s.budget = time.Now(), time.Duration(float64(time.Until(s.end))*news/max(s.news, news))
 	s.news -= news
 	return s.budget > 0
 }
@@ -55,5 +56,5 @@ func (t *Talks) Progress(watch *Stopwatch) float64 {
 	return float64(t.rounds) / float64(t.agenda.Rounds)
 }
 
-// Stop ends the talks.
-func (s *Stopwatch) Stop() { s.left -= time.Since(s.began) }
+// Over reports whether all the time is gone.
+func (s *Stopwatch) Over() bool { return time.Now().After(s.end) }

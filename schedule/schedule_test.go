@@ -57,8 +57,8 @@ func TestAQuoteIsThePriceOfTheScheduleThatItWouldMake(t *testing.T) {
 		pricer.Hold(setup.Rules, terms, holder, keep)
 		quote := pricer.With(lot, math.Inf(1))
 		pricer.Hold(setup.Rules, terms, holder, slices.Insert(slices.Clone(keep), int(quote.At), lot...))
-		if real := pricer.Price(); math.Abs(real.Cost-quote.Cost) > 1e-4 || math.Abs(float64(real.Km-quote.Km)) > 1e-2 {
-			t.Fatalf("it quotes %+v for a schedule that costs %+v", quote, real)
+		if whole := pricer.Price(); math.Abs(whole.Cost-quote.Cost) > 1e-4 || math.Abs(float64(whole.Km-quote.Km)) > 1e-2 {
+			t.Fatalf("it quotes %+v for a schedule that costs %+v", quote, whole)
 		}
 	})
 }

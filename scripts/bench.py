@@ -69,11 +69,11 @@ def whole_command(rounds: int, *arguments: str | Path) -> str:
 
 
 def commands() -> None:
-    variants = [[], ["--engine", "direct"], ["--policy", "earliest-deadline"], ["--hours", "eu"]]
+    variants = [["--market", "first-free"], ["--market", "auction"], []]
     print("\n| `dray run --json` |", " | ".join(f"`{' '.join(v)}`" if v else "defaults" for v in variants), "|")
     print("|---" + "|--:" * len(variants) + "|")
     day = Path(scratch.name, "day.json")
-    for rounds, size in [(ROUNDS, "1"), (ROUNDS, "4"), (3, "4 --scale 10"), (1, "4 --scale 100"), (1, "4 --tiles 100")]:
+    for rounds, size in [(ROUNDS, "1"), (5, "4"), (3, "4 --notice 180"), (1, "4 --scale 10")]:
         with day.open("wb") as file:
             subprocess.run([dray, "generate", "--seed", "77", "--scenario", *size.split()], stdout=file, check=True)
         cells = [whole_command(rounds, "run", day, "--json", *variant) for variant in variants]

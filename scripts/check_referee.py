@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
 """Check dray's plans with an independent referee: check_referee.py DRAY FOLDER.
 
-FOLDER holds referee/referee.py, referee/dpdp_day.py and data/dpdp. Every policy's plan must pass
-the referee's check, and the deterministic heuristics must give the referee's own figures. Prints
-the lateness on the real days as a Markdown table.
+FOLDER holds referee/referee.py, referee/dpdp_day.py and data/dpdp. Every plan must pass the
+referee's check, under every market, and the deterministic heuristics must give its own figures.
 """
 
 import importlib
@@ -18,7 +17,9 @@ Json = dict[str, Any]
 
 DETERMINISTIC = ["earliest-deadline", "closest", "latest-departure"]
 HEURISTICS = [*DETERMINISTIC, "random"]
-NETWORKS = sorted(path.stem for path in (Path(__file__).parents[1] / "policy/weights").glob("*.safetensors"))
+NETWORKS = ["q", "onepass", "iterative", "attention"]
+# Whether a plan keeps the rules does not depend on the effort, so that is kept low.
+MARKETS = [["--market", "auction"], ["--market", "trade", "--rounds", "0.5"]]
 
 dray, folder = sys.argv[1], Path(sys.argv[2])
 sys.dont_write_bytecode = True
@@ -32,12 +33,12 @@ def output(*command: str | Path, day: Json | None = None) -> Json:
     return result
 
 
-def checked_kpis(name: str, day: Json, policy: str) -> Json:
-    plan = output(dray, "run", "-", "--json", "--market", "first-free", "--policy", policy, day=day)
+def checked_kpis(name: str, day: Json, *command: str) -> Json:
+    plan = output(dray, *command, "-", "--json", day=day)
     try:
         referee.check(day, plan)
     except ValueError as error:
-        sys.exit(f"{name}, {policy}: {error}")
+        sys.exit(f"{name}, {command}: {error}")
     kpis: Json = plan["kpis"]
     return kpis
 
@@ -58,28 +59,30 @@ def generated_days() -> Iterator[tuple[str, Json]]:
     yield "three tiles", output(dray, "generate", "--scenario", "3", "--tiles", "3", "--notice", "60")
 
 
+def real_days() -> Iterator[tuple[str, Json]]:
+    for instance in sorted((folder / "data/dpdp").glob("instance_*"), key=lambda path: int(path.name[9:])):
+        yield instance.name, output(sys.executable, "-B", folder / "referee/dpdp_day.py", instance)
+
+
 def main() -> None:
     plans = 0
-    for name, day in generated_days():
-        for policy in NETWORKS + HEURISTICS:
-            ours = checked_kpis(name, day, policy)
-            plans += 1
-            if policy in DETERMINISTIC:
+    for name, day in [*generated_days(), *real_days()]:
+        # The largest days are left to the policies that ship for them, to keep the check short.
+        for policy in NETWORKS + HEURISTICS if len(day["orders"]) <= 500 else ["q", *HEURISTICS]:
+            ours = checked_kpis(name, day, "run", "--market", "first-free", "--policy", policy)
+            markets = MARKETS if len(day["orders"]) <= 500 or policy == "q" else []
+            for market in markets:
+                checked_kpis(name, day, "run", "--policy", policy, *market)
+            plans += 1 + len(markets)
+            if policy in DETERMINISTIC and not name.startswith("instance"):
                 theirs = referee.run(day, policy)["kpis"]
                 for key in ("lateness", "distance_km"):
                     if abs(ours[key] - theirs[key]) > 1e-4:
                         sys.exit(f"{name}, {policy}: {key} is {ours[key]}, and the referee's is {theirs[key]}")
-
-    policies = ["q", *HEURISTICS]
-    print("| Day | Trucks | Orders |", " | ".join(f"`{policy}`" for policy in policies), "|")
-    print("|---" + "|--:" * (2 + len(policies)) + "|")
-    for instance in sorted((folder / "data/dpdp").glob("instance_*"), key=lambda path: int(path.name[9:])):
-        day = output(sys.executable, "-B", folder / "referee/dpdp_day.py", instance)
-        figures = [len(day["trucks"]), len(day["orders"])]
-        figures += [checked_kpis(instance.name, day, policy)["lateness"] for policy in policies]
-        plans += len(policies)
-        print(f"| {instance.name[9:]} |", " | ".join(f"{figure:,.0f}" for figure in figures), "|")
-    print(f"\nThe referee accepts all {plans} plans.")
+        for planner in [[], ["--replan"]]:
+            checked_kpis(name, day, "solve", "--rounds", "0.2", *planner)
+            plans += 1
+    print(f"The referee accepts all {plans} plans.")
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ type Options struct {
 	Dials  market.Dials
 	// Foresight enters the trucks' quotes in trades. Nil is the shipped one.
 	Foresight *schedule.Foresight
-	// Time, if positive, is how long the trucks may trade in all, in place of a
-	// count of rounds. The plan then no longer repeats.
+	// Time, if positive, has the trucks trade until the run has taken that long, in
+	// place of a count of rounds. The plan then no longer repeats.
 	Time time.Duration
 	// Seed feeds trading, and the policies that draw random numbers.
 	Seed uint64

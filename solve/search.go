@@ -32,11 +32,6 @@ func (p *planner) improve(ctx context.Context) error {
 		return nil
 	}
 	p.news, p.fresh = 0, nil
-	inTime := true
-	if p.watch != nil {
-		inTime = p.watch.Start(news)
-		defer p.watch.Stop()
-	}
 	agenda := exchange.Agenda{
 		Fresh: fresh, ChangePrice: p.options.Dials.Change(),
 		Terms: schedule.Terms{Now: p.now, Guide: insertionGuide, Even: p.options.Dials.Even, Climate: p.barometer.Climate(p.now, len(p.trucks))},
@@ -53,7 +48,7 @@ func (p *planner) improve(ctx context.Context) error {
 		}
 	}
 	agenda.Open, agenda.Rounds = p.open, exchange.Rounds(p.options.Dials.Effort(), news, len(agenda.Members), orders)
-	if !inTime || agenda.Rounds == 0 || len(agenda.Members) == 0 {
+	if agenda.Rounds == 0 || len(agenda.Members) == 0 || p.watch != nil && !p.watch.Start(news) {
 		return nil
 	}
 	p.sittings++
@@ -114,8 +109,10 @@ func (p *planner) insert(ctx context.Context, terms *schedule.Terms) error {
 		}
 		var best *plannedTruck
 		least, at := float64(schedule.Unserved), 0
-		for k := range p.trucks {
-			t := &p.trucks[k]
+		// Once the time is up, the first truck that can do an order gets it.
+		hurry := p.watch != nil && p.watch.Over()
+		for k := 0; k < len(p.trucks) && (best == nil || !hurry); k++ {
+			t := &p.trucks[(i+k)%len(p.trucks)]
 			if t.broken {
 				continue
 			}

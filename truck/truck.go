@@ -163,7 +163,7 @@ func (t *Truck) SetOff(dispatch *market.Dispatch) {
 		return
 	}
 	if s := t.state.Schedule; len(s) > 0 && s[0].Order == dispatch.Job.Order {
-		t.state.Schedule = append(s[:0], s[1:]...)
+		t.state.Schedule = slices.Delete(s, 0, 1)
 	}
 	t.state.Heading, t.state.Depart = dispatch.Job, dispatch.Depart
 	t.state.Hauled += dispatch.Job.Haul.Minutes

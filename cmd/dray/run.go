@@ -112,6 +112,9 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	if !(f.options.Speed >= 0) {
 		return badInputf("--speed is %v; it must be a positive number", f.options.Speed)
 	}
+	if f.options.Speed > 0 && f.options.Time > 0 {
+		return badInputf("--speed and --time both set how long the run takes; give one")
+	}
 	if err := f.results.check(f.events, f.inputs(args)); err != nil {
 		return err
 	}

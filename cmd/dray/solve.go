@@ -31,7 +31,7 @@ func solveCommand() *cobra.Command {
   dray solve day.json --rounds 100 --threads 1 --report day.html
   dray solve day.json --replan --foresight ` + schedule.None + ` --disrupt noise=0.2`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	settingFlags(flags, &f.options, "time", "rounds", "even", "change-price", "foresight")
