@@ -38,6 +38,9 @@ func (s *ruleSet) add(r rule, used bool) {
 	}
 }
 
+// basic reports whether none of the rules can stop or refuse a truck.
+func (s ruleSet) basic() bool { return s&^(1<<risingCost|1<<disrupted) == 0 }
+
 // applied adds the rules of the day as a whole to those that were met, and names them all.
 func (c *compiler) applied() []string {
 	c.used.add(euHours, c.rules.EUHours)

@@ -12,6 +12,8 @@ type Rules struct {
 	Roads     *Roads
 	Speeds    []Speed
 	EUHours   bool
+	// Holdups count only if Basic is false.
+	Holdups []Holdup
 
 	LateMinute, LatenessDoubles float64
 

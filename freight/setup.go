@@ -23,10 +23,15 @@ type Setup struct {
 // Compile checks a day and prepares it for running. The error, if any, is a
 // [Faults]. The day must not change while the setup is in use.
 func Compile(day *Day) (*Setup, error) {
+	s, _, err := compile(day)
+	return s, err
+}
+
+func compile(day *Day) (*Setup, *compiler, error) {
 	if err := day.Validate(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c := compiler{day: day, zones: map[string]Zone{}}
+	c := &compiler{day: day, zones: map[string]Zone{}}
 	if day.Roads != nil {
 		c.sites = make(map[Site]int32, len(day.Roads.Sites))
 		for i, site := range day.Roads.Sites {
@@ -47,14 +52,14 @@ func Compile(day *Day) (*Setup, error) {
 		c.truck(&s.Trucks[i], &terms[i], i)
 	}
 	for i := range day.Orders {
-		c.job(&s.Jobs[i], i)
+		c.job(&s.Jobs[i], &day.Orders[i], int32(i))
 	}
 	if c.faults != nil {
-		return nil, c.faults
+		return nil, nil, c.faults
 	}
 	s.Applied = c.applied()
-	c.rules.Basic = c.used&^(1<<risingCost|1<<disrupted) == 0
-	return s, nil
+	c.rules.Basic = c.used.basic()
+	return s, c, nil
 }
 
 func valueOr(value *float64, absent float64) float64 {
@@ -133,9 +138,8 @@ func (c *compiler) truck(state *State, terms *TruckTerms, number int) {
 
 var usualTerms = OrderTerms{Priority: 1, Cutoff: math.Inf(1), Pinned: Nobody, Follows: Nobody}
 
-func (c *compiler) job(job *Job, number int) {
-	o := &c.day.Orders[number]
-	job.Order, job.OrderTerms = int32(number), &usualTerms
+func (c *compiler) job(job *Job, o *Order, number int32) {
+	job.Order, job.OrderTerms = number, &usualTerms
 	job.Earliest, job.Due, job.Release = o.Earliest, o.Deadline, o.Release
 	job.Handling = o.Handling + o.Destination.Handling
 	c.stop(&job.Origin, &o.Origin)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 )
 
 // Limits on a day, set well above real use.
@@ -72,6 +73,11 @@ func (d *Day) Validate() error {
 	if !(d.AreaKm >= 0) {
 		v.fault("area_km", "is %v; it must be a positive distance", d.AreaKm)
 	}
+	if d.Date != "" {
+		if _, err := time.Parse(time.DateOnly, d.Date); err != nil {
+			v.word("date", d.Date, "like 2024-01-31")
+		}
+	}
 	if v.faults != nil {
 		return v.faults
 	}
@@ -113,14 +119,7 @@ func (d *Day) Validate() error {
 		v.truck(&d.Trucks[i], &terminals)
 	}
 	clear(seen)
-	for i := range d.Orders {
-		v.record = Fault{Record: "order", Index: i, ID: d.Orders[i].ID}
-		v.id(seen)
-		v.order(&d.Orders[i], &fleet)
-	}
-	if v.chained {
-		v.cycles()
-	}
+	v.orders(d.Orders, seen, &fleet)
 	if d.Disruptions != nil {
 		v.disruptions(d.Disruptions)
 	}
@@ -180,6 +179,17 @@ func (v *validator) truck(t *Truck, near *area) {
 	v.place("home.", &t.Home, near)
 	v.minutes("start", t.Start)
 	v.truckTerms(t)
+}
+
+func (v *validator) orders(orders []Order, seen map[string]int, near *area) {
+	for i := range orders {
+		v.record = Fault{Record: "order", Index: i, ID: orders[i].ID}
+		v.id(seen)
+		v.order(&orders[i], near)
+	}
+	if v.chained {
+		v.cycles()
+	}
 }
 
 func (v *validator) order(o *Order, near *area) {

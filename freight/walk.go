@@ -238,6 +238,9 @@ func (w *walk) enter(ready float64) {
 		}
 		w.spend(Held, held)
 	}
+	if len(w.rules.Holdups) > 0 {
+		ready = w.sitOut(ready)
+	}
 	w.wait(ready)
 }
 

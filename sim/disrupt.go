@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"sort"
 
@@ -149,19 +148,10 @@ func (w *World) breakDown(truck int32, news *market.News) {
 
 // recovery returns the job of bringing in a container from where its truck broke down.
 func (w *World) recovery(t *trip, v *vehicle) *freight.Job {
-	job := t.job.Amended()
-	job.Return = t.job.End()
-	job.Origin = freight.Stop{Point: v.At.Point, Lat: v.At.Lat, Lon: v.At.Lon, Zone: v.At.Zone, Site: v.At.Site}
-	if t.unloaded <= w.now {
-		job.Destination, job.Handling = *job.Return, 0
-		job.Destination.LiveLoading, job.Destination.Craning = false, false
-	}
-	job.Earliest, job.OriginHandling, job.Cutoff = 0, 0, math.Inf(1)
-	job.Pinned, job.Follows = freight.Nobody, freight.Nobody
 	// Once the order's lateness has been measured, each minute that the container waits adds to it.
+	var due *float64
 	if t.Measured <= w.now {
-		job.AtDestination, job.Due = false, w.now-t.Lateness
+		due = new(w.now - t.Lateness)
 	}
-	w.setup.Rules.Measure(job)
-	return job
+	return w.setup.Rules.Recovery(t.job, v.At, t.unloaded <= w.now, due)
 }
