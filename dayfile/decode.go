@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,12 +32,24 @@ type decoder struct {
 	path   []string
 	// words holds each spelling met, so that a million zones share a few strings.
 	words map[string]string
+	// midnight, if set, lets moments be given in RFC 3339.
+	midnight time.Time
+	// amending leaves the fields that a record does not mention as they are.
+	amending bool
+}
+
+func newDecoder(r io.Reader) *decoder {
+	return &decoder{source: newSource(r), words: map[string]string{}}
 }
 
 // decode reads all of r into the struct that target points to.
 func decode(r io.Reader, s *shape, target any) (freight.Faults, error) {
-	d := decoder{source: newSource(r), words: map[string]string{}}
-	err := d.value(s, reflect.ValueOf(target).Elem())
+	d := newDecoder(r)
+	return d.finish(d.value(s, reflect.ValueOf(target).Elem()))
+}
+
+// finish returns the outcome of reading a whole text, given that of its one value.
+func (d *decoder) finish(err error) (freight.Faults, error) {
 	if err == nil {
 		err = d.end()
 	}
@@ -83,6 +96,9 @@ func (d *decoder) scalar(s *shape, v reflect.Value, raw jsontext.Value) (want st
 	case reflect.Slice:
 		return "a list, in [ ]"
 	case reflect.Float64:
+		if s.moment && !d.midnight.IsZero() && (raw.Kind() == '"' || raw[0] == '-') {
+			return d.moment(v, unquote(raw))
+		}
 		number, err := strconv.ParseFloat(string(raw), 64)
 		if err != nil {
 			return wantedNumber(raw)
@@ -137,6 +153,7 @@ func (d *decoder) object(s *shape, v reflect.Value) error {
 	}
 	for i, field := range s.fields {
 		switch {
+		case seen[i] == absent && d.amending && len(d.path) == 0:
 		case seen[i] == given && field.partner != "":
 			if other := seen[slices.Index(s.keys, field.partner)]; other == absent || other == null {
 				d.fault(field.partner, "%v", errAlone(s.keys[i]))
@@ -162,6 +179,9 @@ func (d *decoder) member(s *shape, v reflect.Value, seen []presence) error {
 	}
 	key := unquote(raw)
 	i := slices.IndexFunc(s.keys, func(known string) bool { return known == string(key) })
+	if i >= 0 && d.amending && len(d.path) == 0 {
+		v.FieldByIndex(s.fields[i].index).SetZero()
+	}
 	switch {
 	case i < 0:
 		nearest, near := input.Nearest(string(key), s.keys)

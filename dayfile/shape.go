@@ -19,6 +19,8 @@ type rule struct {
 	optional bool
 	// word makes letter case and surrounding spaces irrelevant.
 	word bool
+	// moment marks minutes from midnight, as opposed to a duration.
+	moment bool
 	// fallback is the text that stands in for an absent field.
 	fallback string
 	// partner is the key of a field without which this one may not be given.
@@ -48,12 +50,16 @@ func ruleFor(path string) rule {
 		return rule{optional: true, limit: math.MaxInt}
 	case "terminals.service", "trucks.home.service":
 		return rule{word: true, fallback: string(freight.Decoupling)}
-	case "orders.earliest", "orders.release", "unserved.reason", "kpis":
+	case "orders.earliest", "orders.release":
+		return rule{optional: true, moment: true}
+	case "unserved.reason", "kpis":
 		return rule{optional: true}
 	}
 	switch path[strings.LastIndex(path, ".")+1:] {
 	case "zone", "service", "type", "hours", "deadline_at":
 		return rule{word: true}
+	case "deadline", "cutoff", "start", "end", "at", "from", "until", "to":
+		return rule{moment: true}
 	case "opens":
 		return rule{partner: "closes"}
 	case "closes":

@@ -55,13 +55,18 @@ func (f *feed) text(r table.Row) string { return cmp.Or(r.Cell(f.column), f.cons
 
 // openSheet loads a table and finds its columns. The error lists every one that is wanting.
 func openSheet(path string, l *layout, m *Mapping) (*sheet, error) {
+	return bindSheet(path, l, m, func(options table.Options) (*table.Table, error) { return table.Load(path, options) })
+}
+
+// bindSheet is openSheet for a table from anywhere.
+func bindSheet(path string, l *layout, m *Mapping, load func(table.Options) (*table.Table, error)) (*sheet, error) {
 	mapping, fields := m.of(l), l.fields()
 	for _, field := range slices.Concat(slices.Sorted(maps.Keys(mapping.Columns)), slices.Sorted(maps.Keys(mapping.Constants))) {
 		if !slices.Contains(fields, field) {
 			return nil, fmt.Errorf("the mapping of %s: %w", l.name, UnknownKey(field, fields))
 		}
 	}
-	t, err := table.Load(path, table.Options{
+	t, err := load(table.Options{
 		Expect: slices.AppendSeq(fields, maps.Values(mapping.Columns)),
 		Sheet:  mapping.Sheet, Subject: l.name, Decimal: m.Decimal, DateOrder: m.DateOrder,
 	})

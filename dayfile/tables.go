@@ -61,6 +61,13 @@ type importer struct {
 	general RowFaults
 }
 
+func newImporter(c calendar) *importer {
+	return &importer{
+		Import: Import{Dates: map[time.Time]int{}}, calendar: c, sheets: map[*layout]*sheet{},
+		entries: map[string]*entry{}, listed: map[string]bool{}, absent: map[reference]absence{},
+	}
+}
+
 // LoadTables reads a day from tables and validates it. The day has EU driving
 // time and a cost of lateness that doubles in an hour, unless amended. If the files and their
 // headers can be read but rows are at fault, the error is a [RowFaults], and the
@@ -70,8 +77,7 @@ func LoadTables(tables Tables) (*Import, error) {
 	if err != nil {
 		return nil, err
 	}
-	im := &importer{calendar: calendar, sheets: map[*layout]*sheet{}, entries: map[string]*entry{}, listed: map[string]bool{}}
-	im.Dates, im.absent = map[time.Time]int{}, map[reference]absence{}
+	im := newImporter(calendar)
 	if err := im.open(&tables); err != nil {
 		return nil, err
 	}
