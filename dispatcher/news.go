@@ -15,10 +15,13 @@ import (
 // round of trading. [Board.Wake] says when it has another to take.
 func (b *Board) Hear(news *market.News, out *market.Outbox) {
 	changed := len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0
-	if changed {
+	if changed || news.Hurry && b.leaving.due(news.Now) {
 		b.adjourn(out)
 	}
 	b.ledger.Now = max(b.ledger.Now, news.Now)
+	for i := range news.Holdings {
+		b.seat(&news.Holdings[i], out)
+	}
 	for i := range news.Reports {
 		b.report(&news.Reports[i], out)
 	}
@@ -141,6 +144,10 @@ func (b *Board) report(r *market.Report, out *market.Outbox) {
 	}
 	switch r.What {
 	case market.Started:
+	case market.Engaged:
+		a.Standing = false
+		b.stay(r.Truck)
+		b.refile(r.Truck)
 	case market.BrokeDown:
 		a.Broken, a.Standing = true, false
 		b.dispossess(r.Truck, out)

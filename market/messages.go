@@ -27,12 +27,24 @@ type Join struct {
 
 // News is everything that happened at one instant.
 type News struct {
-	Now     float64
-	Reports []Report
+	Now float64
+	// Holdings, in a board's first news, carry on from an earlier board.
+	Holdings []Holding
+	Reports  []Report
 	// Withdrawals are orders that are no longer to be done, or not for now.
 	Withdrawals []int32
 	// Posts are orders that have just been released, amended or given back.
 	Posts []*freight.Job
+	// Hurry ends any talks in progress if they keep a truck from setting off.
+	Hurry bool
+}
+
+// A Holding is the schedule that a truck had under an earlier board.
+type Holding struct {
+	Truck int32
+	Jobs  []*freight.Job
+	// Doubtful tells that something has changed since, which is a reason to trade.
+	Doubtful bool
 }
 
 // A Withdrawal shows an observer that an order has left the board.
@@ -51,10 +63,13 @@ const (
 	Stopped
 	// BrokeDown ends a truck's day, and its trip if it is on one.
 	BrokeDown
+	// Engaged is work, or a pause, that the board did not arrange. The truck is
+	// not sent off until it is Ready again.
+	Engaged
 )
 
 func (h Happening) String() string {
-	return [...]string{"ready", "start", "finish", "stop", "breakdown"}[h]
+	return [...]string{"ready", "start", "finish", "stop", "breakdown", "engaged"}[h]
 }
 
 // A Report is the world's word on what a truck really did. The board passes it
