@@ -10,24 +10,16 @@ import (
 	"github.com/dray-fleet/dray/truck"
 )
 
-// A turn is the board's answer to the world's news, once every reply is in.
-// The simulated clock waits for it, so a slow truck changes no decision.
-type turn struct {
-	dispatches []market.Dispatch
-	wake       float64
-	err        error
-}
-
 // A boardActor carries the board's messages. The trucks are its children.
 type boardActor struct {
 	setup   *freight.Setup
 	board   *dispatcher.Board
 	fleet   []*truck.Truck
-	turns   chan<- turn
+	turns   chan<- Turn
 	workers *pool
 
 	trucks []*actor.PID
-	turn   turn
+	turn   Turn
 	// asked is true while the world waits for a turn. A reply that the board did
 	// not wait for, such as a broken truck's, can come at any time.
 	asked  bool
@@ -63,11 +55,11 @@ func (b *boardActor) Receive(ctx actor.Context) {
 		return
 	}
 	b.send(ctx, out)
-	b.turn.dispatches = append(b.turn.dispatches, out.Dispatches...)
+	b.turn.Dispatches = append(b.turn.Dispatches, out.Dispatches...)
 	if b.asked && b.board.Settled() {
-		b.turn.wake = b.board.Wake()
+		b.turn.Wake = b.board.Wake()
 		b.turns <- b.turn
-		b.turn, b.asked = turn{}, false
+		b.turn, b.asked = Turn{}, false
 	}
 }
 
@@ -91,5 +83,5 @@ func (b *boardActor) send(ctx actor.Context, out *market.Outbox) {
 
 func (b *boardActor) fail(err error) {
 	b.failed = true
-	b.turns <- turn{err: err}
+	b.turns <- Turn{Err: err}
 }
