@@ -15,10 +15,10 @@ import (
 	"github.com/dray-fleet/dray/internal/build"
 )
 
-// Assets holds, under day/, the page's scripts and styles. Other pages can use
+// Assets holds page.css and, under day/, the page's scripts and styles. Other pages can use
 // fleet.js with timeline.js, map.js or both, and feed them a [Fleet].
 //
-//go:embed day
+//go:embed day page.css
 var Assets embed.FS
 
 // WritePage writes the day as one HTML file that needs no other, and no network.

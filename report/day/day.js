@@ -100,20 +100,7 @@
     cells.forEach((cell, i) => Object.assign(cell, { className: "gauge" }).style.setProperty("--share", 100 * values[i] / most + "%"));
   }
 
-  function addKey(name, paint) {
-    const item = dray.element(byId("key"), "li");
-    paint(dray.blank(dray.element(item, "canvas"), 22, 14));
-    item.append(name);
-  }
-
-  const square = (colour, size) => (pen) => Object.assign(pen, { fillStyle: colour }).fillRect(11 - size / 2, 7 - size / 2, size, size);
-  const used = new Set(fleet.trucks.flatMap((t) => t.segments.map(fleet.look)));
-  Object.values(dray.looks).filter((look) => used.has(look)).forEach((look) => addKey(look.name, (pen) => dray.bar(pen, look, 0, 7, 22, 14)));
-  if (fleet.trucks.some((t) => "broke_down" in t)) addKey("Breakdown", (pen) => dray.cross(pen, 11, 7));
-  addKey("Terminal", (pen) => dray.terminal(pen, 11, 7));
-  addKey("Address", square("#a4adb6", 5));
-  if (fleet.places.some((p) => p.port)) addKey("Port address", square("#cc79a7", 5));
-
+  dray.key(byId("key"), fleet);
   slider.addEventListener("input", () => show({ ...state, time: slider.valueAsNumber }));
   byId("play").addEventListener("click", () => frame ? pause() : play());
   byId("find").addEventListener("input", ({ target }) => target.value.trim() ? find(target.value.trim().toLowerCase()) : show({ ...state, truck: -1 }));

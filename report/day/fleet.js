@@ -22,7 +22,8 @@ const dray = globalThis.dray ??= {};
     const clock = (minutes) => {
       const whole = Math.round(minutes) + (fleet.clock_changes?.findLast((c) => c.from <= minutes)?.ahead ?? 0);
       const two = (n) => String(Math.floor(n)).padStart(2, "0");
-      return `${two(whole % 1440 / 60)}:${two(whole % 60)}` + (whole >= 1440 ? ` +${Math.floor(whole / 1440)}` : "");
+      const days = Math.floor(whole / 1440), shown = whole - 1440 * days;
+      return `${two(shown / 60)}:${two(shown % 60)}` + (days > 0 ? ` +${days}` : days < 0 ? ` −${-days}` : "");
     };
     const look = (segment) => {
       const name = lookOfActivity[segment.activity] ?? segment.activity;
@@ -112,5 +113,22 @@ const dray = globalThis.dray ??= {};
     });
   }
 
-  Object.assign(dray, { looks, index, turn, bar, cross, terminal, element, blank, furnish });
+  // key fills a list with what the views draw of an indexed fleet.
+  function key(list, fleet) {
+    const add = (name, paint) => {
+      const item = element(list, "li");
+      paint(blank(element(item, "canvas"), 22, 14));
+      item.append(name);
+    };
+    const square = (colour) => (pen) => Object.assign(pen, { fillStyle: colour }).fillRect(8.5, 4.5, 5, 5);
+    const used = new Set(fleet.trucks.flatMap((t) => t.segments.map(fleet.look)));
+    list.replaceChildren();
+    Object.values(looks).filter((look) => used.has(look)).forEach((look) => add(look.name, (pen) => bar(pen, look, 0, 7, 22, 14)));
+    if (fleet.trucks.some((t) => "broke_down" in t)) add("Breakdown", (pen) => cross(pen, 11, 7));
+    add("Terminal", (pen) => terminal(pen, 11, 7));
+    add("Address", square("#a4adb6"));
+    if (fleet.places.some((p) => p.port)) add("Port address", square("#cc79a7"));
+  }
+
+  Object.assign(dray, { looks, index, turn, bar, cross, terminal, element, blank, furnish, key });
 })();
