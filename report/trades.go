@@ -32,8 +32,14 @@ func burdenOf(b *review.Burden) string {
 }
 
 func gainOf(m *review.Move) string {
-	text := fmt.Sprintf("which changed %s and saved %s of lateness, or its worth, and %s empty",
-		counted(m.Trucks, "schedule"), Figure(m.Gain, freight.Minutes), Figure(m.GainKm, freight.Kilometres))
+	change := func(saved float64, unit freight.Unit) string {
+		if saved < 0 {
+			return Figure(-saved, unit) + " more"
+		}
+		return Figure(saved, unit) + " less"
+	}
+	text := fmt.Sprintf("which changed %s for %s lateness, or its worth, and %s empty driving",
+		counted(m.Trucks, "schedule"), change(m.Gain, freight.Minutes), change(m.GainKm, freight.Kilometres))
 	if m.Placed > 0 {
 		text += ", and found a truck for " + counted(m.Placed, "more order")
 	}

@@ -52,8 +52,10 @@ type witness struct {
 	postedAt float64
 	open     bool
 	// held is true while it is in a truck's schedule.
-	held   bool
-	trucks []standing
+	held bool
+	// bidding is true from a bid that was made while it was on the board until the next trade or bid.
+	bidding bool
+	trucks  []standing
 }
 
 // A standing is what the messages have told of a truck.
@@ -85,10 +87,11 @@ func (w *witness) observe(now float64, message any) {
 		t := &w.trucks[m.Truck]
 		t.shown, t.weighed = append(t.shown[:0], m.Jobs...), t.weighed[:0]
 	case *market.Bid:
-		if w.open && !w.held {
+		if w.bidding = w.open && !w.held; w.bidding {
 			w.Calls = append(w.Calls, w.call(now, m))
 		}
 	case *market.Trade:
+		w.bidding = false
 		w.trade(now, m)
 	case *market.Award:
 		w.award(now, m)
@@ -118,9 +121,8 @@ func (w *witness) observe(now float64, message any) {
 func (w *witness) award(now float64, award *market.Award) {
 	t, id := &w.trucks[award.Truck], w.setup.Day.Trucks[award.Truck].ID
 	t.schedule = slices.Clone(award.Schedule)
-	wasHeld := w.held
 	w.held = slices.ContainsFunc(w.trucks, func(t standing) bool { return slices.ContainsFunc(t.schedule, w.isOrder) })
-	if w.Market == market.FirstFree || wasHeld || !slices.ContainsFunc(t.schedule, w.isOrder) {
+	if w.Market == market.FirstFree || !w.bidding || !slices.ContainsFunc(t.schedule, w.isOrder) {
 		return
 	}
 	for i := len(w.Calls) - 1; i >= 0 && w.Calls[i].Time == now; i-- {

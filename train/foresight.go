@@ -106,7 +106,8 @@ func (t *ForesightTrainer) Step(ctx context.Context, threads int) error {
 
 // play returns a day's cost in its own unit, tamed so that no one day dominates.
 func (t *ForesightTrainer) play(ctx context.Context, day *scaledDay, f *schedule.Foresight) (float64, error) {
-	options := sim.With(policy.Default())
+	// A heuristic opens the schedules, so that the result does not hang on any network.
+	options := sim.With(policy.Closest())
 	options.Market, options.Foresight, options.Dials.Rounds = market.Trading, f, &t.settings.Rounds
 	plan, err := sim.Run(ctx, day.setup, options)
 	if err != nil {
