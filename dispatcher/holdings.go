@@ -18,7 +18,7 @@ func (b *Board) seat(h *market.Holding, out *market.Outbox) {
 		b.open(job.Order)
 		b.assign(h.Truck, job.Order)
 		if h.Doubtful {
-			b.unsettle(exchange.Mishap, job.Order, h.Truck)
+			b.unsettle(exchange.MishapNews, job.Order, h.Truck)
 		}
 	}
 	b.confirm(h.Truck, true, out)
