@@ -130,11 +130,13 @@ func (b *Board) Expire(out *market.Outbox) {
 	b.hammerIfAllIn(out)
 }
 
-// TakeOver starts a new epoch on a restored board, so that replies to its
-// predecessor count for nothing, and has every truck acknowledge its schedule anew.
+// TakeOver starts a new epoch, so that replies to a restored board's predecessor
+// count for nothing, and has every truck acknowledge its schedule anew. An
+// auction or talks in progress begin again.
 func (b *Board) TakeOver(out *market.Outbox) {
 	b.ledger.Epoch++
 	b.ledger.Bids = nil
+	b.breakOff()
 	for i := range b.ledger.Trucks {
 		a := &b.ledger.Trucks[i]
 		b.owe(&a.OwesBid, false)

@@ -222,21 +222,29 @@ func (b *Board) Quote(quote *market.Quote) {
 	}
 }
 
+// breakOff ends the talks, if there are any, and stops waiting for their quotes.
+func (b *Board) breakOff() {
+	b.sitting.open = false
+	for _, m := range b.sitting.agenda.Members {
+		if a := &b.ledger.Trucks[m.Truck]; a.OwesQuote > 0 {
+			a.OwesQuote = 0
+			b.owed--
+		}
+	}
+}
+
 // adjourn ends the talks, if there are any, and commits the best that they have found.
 func (b *Board) adjourn(out *market.Outbox) {
 	s := &b.sitting
 	if !s.open {
 		return
 	}
-	s.open, b.ledger.Unsettled = false, Unsettled{}
+	b.breakOff()
+	b.ledger.Unsettled = Unsettled{}
 	b.ledger.Sittings++
 	trade := market.Trade{Stamp: b.ledger.Stamp, Rounds: s.Rounds()}
 	trade.Gain, trade.GainKm = s.Gain()
 	for i, m := range s.agenda.Members {
-		if a := &b.ledger.Trucks[m.Truck]; a.OwesQuote > 0 {
-			a.OwesQuote = 0
-			b.owed--
-		}
 		if best := s.Best(i); !slices.Equal(best, m.Jobs) {
 			change := market.Change{Truck: m.Truck, Version: s.versions[i], Orders: make([]int32, len(best))}
 			for at, job := range best {
@@ -245,8 +253,7 @@ func (b *Board) adjourn(out *market.Outbox) {
 			trade.Changes = append(trade.Changes, change)
 		}
 	}
-	if len(trade.Changes) > 0 && b.judge(&trade) == Committed {
-		b.observe(&trade)
-		b.commit(&trade, out)
+	if len(trade.Changes) > 0 {
+		b.Trade(&trade, out)
 	}
 }

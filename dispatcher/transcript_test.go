@@ -16,16 +16,20 @@ import (
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/schedule"
 )
 
 // A conversation plays the world and the trucks against a board, one command at
 // a time. Its day has the region trucks T0 and T1, the port truck T2, and the
-// orders O0 to O4, due in that order, of which O4 goes to the port.
+// long orders O0 to O4, due in that order, of which O4 goes to the port.
 type conversation struct {
-	t     *testing.T
-	setup *freight.Setup
-	board *dispatcher.Board
-	now   float64
+	t       *testing.T
+	setup   *freight.Setup
+	options dispatcher.Options
+	board   *dispatcher.Board
+	now     float64
+	// tenders are those that the last command sent.
+	tenders []market.Tender
 }
 
 func newConversation(t *testing.T) *conversation {
@@ -35,7 +39,7 @@ func newConversation(t *testing.T) *conversation {
 		day.Trucks = append(day.Trucks, freight.Truck{ID: fmt.Sprint("T", i), Type: truckType, Home: here})
 	}
 	for i := range 5 {
-		day.Orders = append(day.Orders, freight.Order{ID: fmt.Sprint("O", i), Origin: here, Destination: here, Deadline: float64(100 + i)})
+		day.Orders = append(day.Orders, freight.Order{ID: fmt.Sprint("O", i), Origin: here, Destination: here, Deadline: float64(100 + i), Handling: 200})
 	}
 	day.Orders[4].Destination.Zone = freight.Port
 	setup, err := freight.Compile(day)
@@ -107,10 +111,28 @@ func (c *conversation) say(command string) []string {
 		news.Now = c.now
 		lines = append(lines, fmt.Sprint("at ", c.now))
 		hear()
-	case "bid": // bid T0 e0 r1 O2 O3
+	case "market":
+		c.options.Market = args[0]
+		c.restart()
+	case "talk": // the trucks quote until the talks end
+		for out.Tenders = c.tenders; c.board.Ledger().Unsettled.News > 0; hear() {
+			for _, tender := range out.Tenders {
+				var quote market.Quote
+				tender.Answer(&schedule.Pricer{}, c.setup.Rules, &schedule.Holder{State: c.setup.Trucks[tender.Truck]}, &quote)
+				c.board.Quote(&quote)
+			}
+			if out.Reset(); !c.board.Settled() {
+				return []string{"stuck"}
+			}
+		}
+	case "bid": // bid T0 e0 r1 O2 O3=VALUE O4=VALUE@LEAVE
 		bid := market.Bid{Truck: c.number(args[0]), Stamp: market.Stamp{Epoch: uint32(c.number(args[1])), Round: uint64(c.number(args[2]))}}
-		for _, order := range c.numbers(args[3:]) {
-			bid.Offers = append(bid.Offers, market.Offer{Order: order})
+		for _, word := range args[3:] {
+			var offer market.Offer
+			if n, err := fmt.Sscanf(word, "O%d=%g@%g", &offer.Order, &offer.Value, &offer.Leave); n == 0 {
+				c.t.Fatal(err)
+			}
+			bid.Offers = append(bid.Offers, offer)
 		}
 		c.board.Bid(&bid, &out)
 	case "ack": // ack T0 e0 v1
@@ -138,6 +160,7 @@ func (c *conversation) say(command string) []string {
 	default:
 		c.t.Fatalf("unknown command %q", command)
 	}
+	c.tenders = out.Tenders
 	return append(lines, describe(&out)...)
 }
 
@@ -157,6 +180,9 @@ func describe(out *market.Outbox) (lines []string) {
 	for _, c := range out.Calls {
 		lines = append(lines, fmt.Sprintf("call T%d e%d r%d%s", c.Truck, c.Epoch, c.Round, list(c.Jobs)))
 	}
+	for _, t := range out.Tenders {
+		lines = append(lines, fmt.Sprintf("tender T%d e%d%s", t.Truck, t.Epoch, list(t.Keep)))
+	}
 	return lines
 }
 
@@ -167,7 +193,7 @@ func (c *conversation) restart() {
 	if err := errors.Join(gob.NewEncoder(&saved).Encode(c.board.Ledger()), gob.NewDecoder(&saved).Decode(&ledger)); err != nil {
 		c.t.Fatal(err)
 	}
-	c.board = dispatcher.Restore(c.setup.Rules, ledger, dispatcher.Options{})
+	c.board = dispatcher.Restore(c.setup.Rules, ledger, c.options)
 }
 
 // TestTranscripts plays each file of testdata. A line is a command, and the
