@@ -123,6 +123,7 @@ func (b *Board) Expire(out *market.Outbox) {
 		}
 	}
 	b.adjourn(out)
+	b.remindBidders()
 	for _, truck := range silent {
 		b.ledger.Trucks[truck].Silent = true
 		b.dispossess(truck, out)

@@ -11,7 +11,7 @@ import (
 // called again. Without the pause, each award would call every charter.
 const recallMinutes = 5
 
-// Wake returns when the board next has a call to make if no news comes: the
+// Wake returns when the board next has a step to take if no news comes: the
 // present time, a later one, or +Inf.
 func (b *Board) Wake() float64 {
 	wake, eager := math.Inf(1), false
@@ -117,7 +117,7 @@ func (b *Board) Bid(bid *market.Bid, out *market.Outbox) {
 	switch {
 	case b.lost(bid.Truck, 0):
 		b.pass(bid.Truck)
-		a.Recall = b.ledger.Now + recallMinutes
+		b.Remind(bid.Truck)
 	case b.market != firstFree:
 		l := &b.ledger
 		l.Bids = slices.Grow(l.Bids, 1)[:len(l.Bids)+1]
@@ -161,6 +161,22 @@ func (b *Board) mayHave(truck, order int32) bool {
 
 // Remind has a truck that is about to pass called again after a pause, even if the board does not change.
 func (b *Board) Remind(truck int32) { b.ledger.Trucks[truck].Recall = b.ledger.Now + recallMinutes }
+
+// remindBidders is for a board that changes during a call. A truck that then
+// passes has not seen the change, and no other may come to wake it.
+func (b *Board) remindBidders() {
+	if b.Settled() {
+		return
+	}
+	for i := range b.ledger.Bids {
+		b.Remind(b.ledger.Bids[i].Truck)
+	}
+	for i := range b.ledger.Trucks {
+		if b.ledger.Trucks[i].OwesBid {
+			b.Remind(int32(i))
+		}
+	}
+}
 
 func (b *Board) pass(truck int32) {
 	b.ledger.Trucks[truck].Passed, b.passed = true, append(b.passed, truck)

@@ -18,7 +18,9 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 	if changed || news.Hurry && b.leaving.due(news.Now) {
 		b.adjourn(out)
 	}
-	b.ledger.Now = max(b.ledger.Now, news.Now)
+	if b.ledger.Now = max(b.ledger.Now, news.Now); changed {
+		b.remindBidders()
+	}
 	for i := range news.Holdings {
 		b.seat(&news.Holdings[i], out)
 	}
@@ -38,6 +40,7 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 		changed = slices.ContainsFunc(news.Reports, func(r market.Report) bool { return r.What != market.Started })
 	}
 	b.recall(changed)
+	b.hammerIfAllIn(out) // the last truck that an auction waited for may have broken down
 	if b.Settled() {
 		b.proceed(out)
 	}
