@@ -11,10 +11,14 @@ const (
 	MishapNews = 0.3
 )
 
+// longSchedule is the number of orders a truck beyond which rounds are cut back.
+// The price of a round grows with up to the square of that number.
+const longSchedule = 64
+
 // Rounds returns how many rounds some news is worth to so many trucks with so many
 // orders between them, at an effort of so many for each order. Groups share the
 // work. A small group's rounds are cheap, so it gets more; but a few orders can be
-// arranged in only a few ways.
+// arranged in only a few ways. Very long schedules are dear to price, and get fewer.
 func Rounds(effort, news float64, trucks, orders int) int {
 	const least = 3 // one to price the schedules, and two to move the order that the news is about
 	if effort == 0 || news == 0 || orders == 0 {
@@ -22,6 +26,9 @@ func Rounds(effort, news float64, trucks, orders int) int {
 	}
 	share := GroupSize / float64(max(trucks, 4))
 	perOrder := min(share*math.Sqrt(max(share, 1)), float64(orders)/2)
+	if fit := float64(longSchedule*max(trucks, 1)) / float64(orders); fit < 1 {
+		perOrder *= fit * fit
+	}
 	return max(int(min(effort*news*perOrder, 1e12)), least)
 }
 

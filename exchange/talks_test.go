@@ -56,6 +56,13 @@ func Example() {
 	// Output: 13 orders are held, and 0 open
 }
 
+func TestVeryLongSchedulesGetFewerRounds(t *testing.T) {
+	work := func(orders int) int { return exchange.Rounds(24, float64(orders), 1, orders) * orders * orders }
+	if some, double := work(1000), work(2000); some == 0 || double > 2*some*101/100 {
+		t.Errorf("pricing one truck's 1,000 orders takes up to %d steps, and 2,000 take %d", some, double)
+	}
+}
+
 func TestTalksKeepEveryOrderOnceThoughQuotesGoMissing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		scenario := rapid.SampledFrom([]sim.Scenario{{Number: 2}, {Number: 1, Scale: 25}}).Draw(t, "scenario") // the second needs two groups
