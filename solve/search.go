@@ -109,9 +109,9 @@ func (p *planner) insert(ctx context.Context, terms *schedule.Terms) error {
 		}
 		var best *plannedTruck
 		least, at := float64(schedule.Unserved), 0
-		// Once the time is up, the first truck that can do an order gets it.
+		// Once the time is up, a group's worth of trucks is tried, and more only until one can do it.
 		hurry := p.watch != nil && p.watch.Over()
-		for k := 0; k < len(p.trucks) && (best == nil || !hurry); k++ {
+		for k := 0; k < len(p.trucks) && (best == nil || !hurry || k < exchange.GroupSize); k++ {
 			t := &p.trucks[(i+k)%len(p.trucks)]
 			if t.broken {
 				continue

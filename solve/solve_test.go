@@ -82,6 +82,21 @@ func TestSeveralSearchesRepeatAndDoNoWorseThanOne(t *testing.T) {
 	}
 }
 
+func TestWithNoTimeEachOrderStillGoesWhereItAddsLeast(t *testing.T) {
+	setup, err := freight.Compile(shortNotice(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	hurried, err1 := solve.Run(t.Context(), setup, sim.Options{Market: solve.Hindsight, Time: 1}, 1)
+	want, err2 := solve.Run(t.Context(), setup, sim.Options{Market: solve.Hindsight, Dials: market.Dials{Rounds: new(0.0)}}, 1)
+	if err := errors.Join(err1, err2); err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(hurried, want) {
+		t.Errorf("with no time the plan has %+v, and with no rounds %+v", hurried.KPIs, want.KPIs)
+	}
+}
+
 func TestASearchStopsWithItsContextAndRefusesDials(t *testing.T) {
 	setup, err := freight.Compile(shortNotice(t))
 	if err != nil {
