@@ -174,6 +174,9 @@ func (b *Board) observe(message any) {
 	}
 }
 
+// atLeast lengthens a table with zeros, if need be, to so many entries.
+func atLeast[T any](table []T, n int) []T { return append(table, make([]T, max(n-len(table), 0))...) }
+
 // next adds an empty message to a list, to be filled in place, which saves copying it.
 func next[M any](list *[]M) *M {
 	var empty M

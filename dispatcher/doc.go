@@ -7,7 +7,7 @@
 // moves the clock only when the board is [Board.Settled].
 //
 // Ownership changes in two ways: a bid wins an open order, or a [market.Trade] is
-// checked against the versions of the schedules involved and committed whole. No truck is sent off before it has
-// acknowledged its schedule, so an award that goes unanswered can always be
-// taken back.
+// checked against the versions of the schedules involved and committed whole.
+// No truck is sent off before it has acknowledged its schedule, so an award that
+// goes unanswered can always be taken back.
 package dispatcher

@@ -11,9 +11,7 @@ import (
 // orders count as settled there, so moving them has the change price.
 func (b *Board) seat(h *market.Holding, out *market.Outbox) {
 	for _, job := range h.Jobs {
-		if short := int(job.Order) + 1 - len(b.ledger.Orders); short > 0 {
-			b.ledger.Orders = append(b.ledger.Orders, make([]Entry, short)...)
-		}
+		b.ledger.Orders = atLeast(b.ledger.Orders, int(job.Order)+1)
 		b.ledger.Orders[job.Order] = Entry{Job: job, Since: -math.MaxFloat64}
 		b.open(job.Order)
 		b.assign(h.Truck, job.Order)

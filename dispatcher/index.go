@@ -55,9 +55,7 @@ func urgency(job *freight.Job) rank { return rank{job.Deadline, job.Order} }
 
 // pool returns the pool for a type of truck, and true if it had to make it.
 func (x *index) pool(truckType freight.Zone) (*pool, bool) {
-	if short := int(truckType) + 1 - len(x.pools); short > 0 {
-		x.pools = append(x.pools, make([]*pool, short)...)
-	}
+	x.pools = atLeast(x.pools, int(truckType)+1)
 	made := x.pools[truckType] == nil
 	if made {
 		x.pools[truckType] = &pool{truckType: truckType}

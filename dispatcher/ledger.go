@@ -41,7 +41,7 @@ type Entry struct {
 type Account struct {
 	Scope policy.Scope
 	// Position is how it is expected to stand before its schedule, and Outlook after it.
-	// First-free does not need the position, and keeps it only for a limited view.
+	// First-free does not need the position, and keeps it only for a limited view or a delay.
 	Position, Outlook freight.State
 	Schedule          []int32
 	Version           uint32
@@ -82,7 +82,8 @@ func (a *Account) wantsWork() bool {
 func (a *Account) available() bool { return !a.Spent && !a.Broken && !a.Silent }
 
 // A Ledger is all that a board remembers. It is plain data: a board restored
-// from a saved ledger carries on exactly as the first would have.
+// from a saved ledger carries on exactly as the first would have, except that
+// it begins any talks in progress again.
 type Ledger struct {
 	market.Stamp
 	Now     float64

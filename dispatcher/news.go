@@ -74,9 +74,7 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 	for _, job := range jobs {
 		last = max(last, job.Order)
 	}
-	if short := int(last) + 1 - len(b.ledger.Orders); short > 0 {
-		b.ledger.Orders = append(b.ledger.Orders, make([]Entry, short)...)
-	}
+	b.ledger.Orders = atLeast(b.ledger.Orders, int(last)+1)
 	if b.market == trading {
 		b.ledger.Barometer.Post(b.ledger.Now, jobs)
 	}

@@ -124,9 +124,7 @@ type marks struct {
 
 func (m *marks) reset(orders int) {
 	m.current++
-	if short := orders - len(m.marked); short > 0 {
-		m.marked = append(m.marked, make([]uint64, short)...)
-	}
+	m.marked = atLeast(m.marked, orders)
 }
 
 func (m *marks) has(order int32) bool { return m.marked[order] == m.current }

@@ -14,7 +14,7 @@ import (
 type Stamp struct {
 	// Epoch goes up each time a board takes over from another.
 	Epoch uint32
-	// Round goes up with each call for bids.
+	// Round goes up with each call for bids, and each round of talks.
 	Round uint64
 }
 
