@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,7 +31,10 @@ type Claim struct {
 func (b *Board) auction(out *market.Outbox) {
 	l := &b.ledger
 	if _, idle := b.index.firstFree(); b.claimsDue() <= l.Now || idle && l.Auctioned < l.Now {
-		b.release()
+		if len(l.Claims) > bidders { // the later ones could not bid now anyway
+			slices.SortStableFunc(l.Claims, func(x, y Claim) int { return cmp.Compare(x.Leave, y.Leave) })
+		}
+		b.releaseFirst(min(len(l.Claims), bidders))
 		l.Auctioned = l.Now
 	} else if !idle {
 		return
@@ -96,13 +100,15 @@ func (b *Board) hasten() {
 }
 
 // release puts every claimed order back on the board.
-func (b *Board) release() {
-	for _, claim := range b.ledger.Claims {
+func (b *Board) release() { b.releaseFirst(len(b.ledger.Claims)) }
+
+func (b *Board) releaseFirst(claims int) {
+	for _, claim := range b.ledger.Claims[:claims] {
 		b.open(claim.Order)
 		b.ledger.Trucks[claim.Truck].Claims = false
 		b.refile(claim.Truck)
 	}
-	b.ledger.Claims = b.ledger.Claims[:0]
+	b.ledger.Claims = slices.Delete(b.ledger.Claims, 0, claims)
 }
 
 // hammer settles an auction once its bids are in, by their best matching.

@@ -194,10 +194,17 @@ func (t *Talks) hide(g *group, seat int32, tender *market.Tender, out *market.Ou
 		if holder == seat {
 			tender.Own = int32(len(s.shown))
 		}
-		if l == 0 || s.priced && (holder == freight.Nobody || holder == seat ||
-			t.agenda.Sees(tender.Truck, t.agenda.Members[holder].Truck, len(g.lots[l].Jobs))) {
-			s.shown, out.Lots = append(s.shown, int32(l)), append(out.Lots, g.lots[l])
+		lot, own := g.lots[l], holder == freight.Nobody || holder == seat
+		sees := func(orders int) bool {
+			return own || t.agenda.Sees(tender.Truck, t.agenda.Members[holder].Truck, orders)
 		}
+		if l > 0 && (!s.priced || !sees(len(lot.Jobs))) {
+			continue
+		}
+		if l > 0 && !sees(2) { // its worth would tell of a schedule that is hidden
+			lot.Worth = schedule.Unserved
+		}
+		s.shown, out.Lots = append(s.shown, int32(l)), append(out.Lots, lot)
 	}
 	tender.Lots = slices.Clip(out.Lots[from:])
 }

@@ -14,7 +14,7 @@ import (
 // of lateness. It is far above what any order can cost to do.
 const Unserved = 1e9
 
-// dearest caps the cost of a trip, to keep that so whatever a charter asks.
+// dearest caps the cost of a trip and of uneven work, to keep that so whatever the prices.
 const dearest = Unserved / 100
 
 // Terms are what a price depends on, besides the truck and its orders.
@@ -126,7 +126,7 @@ func (p *Pricer) Price() Price {
 
 func (p *Pricer) evenness(more float64) float64 {
 	hours := (p.hauled + more) / 60
-	return p.terms.Even * hours * hours
+	return min(p.terms.Even*hours*hours, dearest)
 }
 
 // do takes the truck through a job. One that the rules refuse is passed over, at
