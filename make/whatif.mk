@@ -5,7 +5,7 @@ whatif-tables:
 	$(GO) run ./whatif/internal/measure
 	$(GO) run ./whatif/internal/measure $(SHARED)/data/scms/SCMS_Delivery_History_Dataset.csv
 
-# Each day takes about three and a half core-minutes, two thirds of it for random search.
+# Each day takes about five core-minutes, two thirds of it for random search.
 WHATIF_DAYS ?= 100 101 102
 
 whatif-fleet: build
