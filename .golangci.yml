@@ -29,7 +29,7 @@ linters:
       rules:
         internal:
           list-mode: lax
-          files: ["${base-path}/internal/nn/**", "${base-path}/internal/qnet/**", "${base-path}/internal/build/**", "${base-path}/internal/outfile/**", "${base-path}/internal/parallel/**", "${base-path}/internal/stream/**", "!$test"]
+          files: ["${base-path}/internal/nn/**", "${base-path}/internal/qnet/**", "${base-path}/internal/broker/**", "${base-path}/internal/build/**", "${base-path}/internal/outfile/**", "${base-path}/internal/parallel/**", "${base-path}/internal/stream/**", "!$test"]
           deny: &ours [{pkg: github.com/dray-fleet/dray, desc: it is not in an earlier layer}]
           allow:
             - github.com/dray-fleet/dray/internal/nn
@@ -290,6 +290,60 @@ linters:
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/sim
             - github.com/dray-fleet/dray/report
+        journal:
+          list-mode: lax
+          files: ["${base-path}/live/journal/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+        desk:
+          list-mode: lax
+          files: ["${base-path}/live/desk/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/live/journal
+        live:
+          list-mode: lax
+          files: ["${base-path}/live/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/actors
+            - github.com/dray-fleet/dray/live/journal
+            - github.com/dray-fleet/dray/live/desk
+        live-edges:
+          list-mode: lax
+          files: ["${base-path}/live/{api,dashboard,feed}/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/clock
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
+            - github.com/dray-fleet/dray/policy
+            - github.com/dray-fleet/dray/schedule
+            - github.com/dray-fleet/dray/market
+            - github.com/dray-fleet/dray/dispatcher
+            - github.com/dray-fleet/dray/sim
+            - github.com/dray-fleet/dray/report
+            - github.com/dray-fleet/dray/live
 formatters:
   enable: [gofmt, goimports]
 issues:

@@ -1,0 +1,102 @@
+package desk
+
+import (
+	"time"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/live/journal"
+)
+
+// The kinds of event, besides an order's reaching a [Status].
+const (
+	Posted       = "posted"
+	Amended      = "amended"
+	Accepted     = "accepted"
+	MoveProposed = "move-proposed"
+	Revoked      = "revoked"
+	Delayed      = "delayed"
+	BrokeDown    = "broke-down"
+	Repaired     = "repaired"
+	TruckAdded   = "truck-added"
+	Withdrawn    = "truck-withdrawn"
+	PolicySet    = "policy"
+	HoldupSet    = "holdup"
+	NewDay       = "day"
+	Noticed      = journal.Notice
+)
+
+// An Event is something that has happened, as feeds and the event stream give it.
+type Event struct {
+	Number int64     `json:"number"`
+	Event  string    `json:"event"`
+	Time   time.Time `json:"time"`
+	// Minute is the same time, counted as those in Details and Expected are.
+	Minute     float64 `json:"minute"`
+	Order      string  `json:"order,omitzero"`
+	Truck      string  `json:"truck,omitzero"`
+	Award      int64   `json:"award,omitzero"`
+	Revocation int64   `json:"revocation,omitzero"`
+	Reason     string  `json:"reason,omitzero"`
+	// Details and Expected tell a driver what to do, when an order is published or then amended.
+	Details  *freight.Order `json:"details,omitzero"`
+	Expected *Times         `json:"expected,omitzero"`
+	Notice   *Notice        `json:"notice,omitzero"`
+}
+
+// A Notice tells the planner of a message that was set aside, a file that was read, or a fault.
+type Notice struct {
+	Source string `json:"source"`
+	// Trouble is true if somebody should look into it.
+	Trouble bool `json:"trouble"`
+	// Message is the beginning of what was set aside.
+	Message string   `json:"message,omitzero"`
+	Faults  []Fault  `json:"faults,omitempty"`
+	Missing []string `json:"missing,omitempty"`
+}
+
+// A Step is an event in one order's history.
+type Step struct {
+	Time   time.Time `json:"time"`
+	Event  string    `json:"event"`
+	Truck  string    `json:"truck,omitzero"`
+	Reason string    `json:"reason,omitzero"`
+}
+
+// maxHistory is how many of its steps an order remembers. The events keep them all.
+const maxHistory = 24
+
+func (d *Desk) emit(e Event) {
+	d.head.Events++
+	e.Number, e.Time, e.Minute = d.head.Events, d.instant(d.Now()), d.Now()
+	d.unsaved.events = append(d.unsaved.events, journal.Event{Number: e.Number, Kind: e.Event, Body: encode(&e)})
+}
+
+// tell notes a change to an order, with the truck and the award that it now has.
+func (d *Desk) tell(o *order, e Event) {
+	e.Order, e.Truck, e.Award = o.ID, o.Truck, o.Award
+	d.emit(e)
+	if len(o.History) == maxHistory {
+		o.History = append(o.History[:1], o.History[2:]...)
+	}
+	o.History = append(o.History, Step{d.instant(d.Now()), e.Event, e.Truck, e.Reason})
+	d.unsaved.orders.add(o)
+}
+
+// Notify adds a notice to the events.
+func (d *Desk) Notify(reason string, notice Notice) {
+	const listed = 1000
+	notice.Faults, notice.Missing = notice.Faults[:min(len(notice.Faults), listed)], notice.Missing[:min(len(notice.Missing), listed)]
+	d.emit(Event{Event: Noticed, Reason: reason, Notice: &notice})
+}
+
+// LastEvent returns the number of the newest event.
+func (d *Desk) LastEvent() int64 { return d.head.Events }
+
+// Readable returns an event from the journal or, in place of a damaged one, a notice of that.
+func Readable(e journal.Event) journal.Event {
+	if e.Damage != nil {
+		e.Kind = Noticed
+		e.Body = encode(&Event{Number: e.Number, Event: Noticed, Reason: e.Damage.Error(), Notice: &Notice{Source: "journal", Trouble: true}})
+	}
+	return e
+}

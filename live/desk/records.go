@@ -1,0 +1,201 @@
+package desk
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/live/journal"
+)
+
+// The kinds of record. Those that a date has closed go on the shelf of that date.
+const (
+	headKind   = "head"
+	rosterKind = "roster"
+	truckKind  = "truck"
+	orderKind  = "order"
+	// dayKind is a past date's roster.
+	dayKind  = "day"
+	markKind = "mark"
+
+	markShelf = "marks"
+)
+
+// unsaved is what has changed since [Desk.Changes].
+type unsaved struct {
+	roster bool
+	days   []roster
+	trucks list[*truck]
+	orders list[*order]
+	// shelved has those of the orders that have left the desk.
+	shelved map[string]*order
+	marks   map[string]string
+	events  []journal.Event
+	// trading is what the saved head says of that.
+	trading bool
+}
+
+func newUnsaved() unsaved {
+	return unsaved{shelved: map[string]*order{}, marks: map[string]string{}}
+}
+
+// encode writes one of the desk's own values, whose figures are finite.
+func encode(value any) []byte {
+	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(fmt.Errorf("desk: %w", err))
+	}
+	return text
+}
+
+func decode(record *journal.Record, value any) error {
+	if record.Damage != nil {
+		return record.Damage
+	}
+	return json.Unmarshal(record.Body, value)
+}
+
+func sameJSON(a, b any) bool {
+	x, errX := json.Marshal(a)
+	y, errY := json.Marshal(b)
+	return errX == nil && errY == nil && bytes.Equal(x, y)
+}
+
+// Changed reports whether there is anything to save.
+func (d *Desk) Changed() bool {
+	u := &d.unsaved
+	return u.roster || len(u.trucks.items)+len(u.orders.items)+len(u.marks)+len(u.events) > 0 || u.trading && !d.head.Trading
+}
+
+// Changes returns what must be committed, and counts it as saved. If that fails, the desk must be restored.
+func (d *Desk) Changes() ([]journal.Record, []journal.Event) {
+	u := d.unsaved
+	d.unsaved = newUnsaved()
+	d.unsaved.trading = d.head.Trading
+	records := make([]journal.Record, 0, 2+len(u.trucks.items)+len(u.orders.items))
+	add := func(kind, key, shelf string, value any) {
+		records = append(records, journal.Record{Kind: kind, Key: key, Shelf: shelf, Body: encode(value)})
+	}
+	add(headKind, "", journal.Current, &d.head)
+	if u.roster {
+		add(rosterKind, "", journal.Current, &d.roster)
+	}
+	for _, past := range u.days {
+		add(dayKind, past.Day.Date, past.Day.Date, &past)
+	}
+	for _, t := range u.trucks.items {
+		t.Stance, t.Queue, t.Schedule = stanceOf(&t.state), idsOf(t.queue), idsOf(t.schedule)
+		add(truckKind, t.ID, t.dropped, t)
+	}
+	for _, o := range u.orders.items {
+		add(orderKind, o.ID, o.closedOn, o)
+	}
+	for _, key := range slices.Sorted(maps.Keys(u.marks)) {
+		add(markKind, key, markShelf, u.marks[key])
+	}
+	return records, u.events
+}
+
+func idsOf(orders []*order) []string {
+	ids := make([]string, len(orders))
+	for i, o := range orders {
+		ids[i] = o.ID
+	}
+	return ids
+}
+
+// Mark returns what [Desk.SetMark] last set for a key, or "". A damaged mark counts as none.
+func (d *Desk) Mark(key string) (value string, err error) {
+	if value, ok := d.unsaved.marks[key]; ok {
+		return value, nil
+	}
+	record, err := d.archive.Get(markKind, key)
+	if record == nil || record.Damage != nil {
+		return "", err
+	}
+	return value, decode(record, &value)
+}
+
+// SetMark remembers, for good, that a report or a file has been seen, or how far a feed has come.
+func (d *Desk) SetMark(key, value string) { d.unsaved.marks[key] = value }
+
+func blank(settings Settings, archive Archive) *Desk {
+	return &Desk{
+		settings: settings, archive: archive, unsaved: newUnsaved(),
+		truckByID: map[string]*truck{}, orderByID: map[string]*order{}, followers: map[string][]*order{},
+	}
+}
+
+// New returns a desk with a day's fleet and no orders, at a midnight.
+func New(day *freight.Day, midnight time.Time, simulated bool, settings Settings, archive Archive) (*Desk, error) {
+	setup, err := freight.Compile(day)
+	if err != nil {
+		return nil, err
+	}
+	fleet := fleetOf(day)
+	fleet.Date = midnight.Format(time.DateOnly)
+	intake, err := freight.NewIntake(fleet)
+	if err != nil {
+		return nil, err
+	}
+	d := blank(settings, archive)
+	d.head = head{ID: uuid.NewString(), Simulated: simulated}
+	d.roster, d.unsaved.roster = roster{Midnight: midnight, Filed: fleetOf(day), Exacting: !setup.Rules.Basic}, true
+	d.enrol(intake)
+	return d, nil
+}
+
+// Restore returns the desk that saved the current records. It leaves out any
+// order whose record is damaged, but cannot do without the others.
+func Restore(records []journal.Record, settings Settings, archive Archive) (*Desk, error) {
+	d := blank(settings, archive)
+	var errs []error
+	for i := range records {
+		switch r := &records[i]; {
+		case r.Kind == orderKind && r.Damage != nil:
+			d.damaged = append(d.damaged, r.Key)
+		case r.Kind == orderKind:
+			o := &order{}
+			errs = append(errs, decode(r, o))
+			d.enter(o)
+		case r.Kind == truckKind:
+			t := &truck{}
+			errs = append(errs, decode(r, t))
+			d.truckByID[t.ID] = t
+		case r.Kind == rosterKind:
+			errs = append(errs, decode(r, &d.roster))
+		default:
+			errs = append(errs, decode(r, &d.head))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, fmt.Errorf("%w; restore a backup", err)
+	}
+	intake, err := freight.NewIntake(&d.roster.Day)
+	if err != nil {
+		return nil, fmt.Errorf("the journal's roster: %w", err)
+	}
+	for _, t := range d.truckByID {
+		t.state, t.queue, t.schedule = t.Stance.state(), d.ordersOf(t.Queue), d.ordersOf(t.Schedule)
+	}
+	d.unsaved.trading = d.head.Trading
+	d.enrol(intake)
+	return d, nil
+}
+
+func (d *Desk) ordersOf(ids []string) (orders []*order) {
+	for _, id := range ids {
+		if o := d.orderByID[id]; o != nil {
+			orders = append(orders, o)
+		}
+	}
+	return orders
+}

@@ -1,0 +1,171 @@
+package desk
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/freight"
+)
+
+const minutesPerDay = 1440
+
+// A roster is the record of a date's fleet, and of the planner's choices for it.
+type roster struct {
+	Midnight time.Time `json:"midnight"`
+	// Day has no orders. Its trucks keep their positions, which are their numbers, all day.
+	Day freight.Day `json:"day"`
+	// Next, if set, is the next date's.
+	Next *freight.Day `json:"next,omitzero"`
+	// Filed is the fleet that the service was last started with.
+	Filed *freight.Day `json:"filed,omitzero"`
+	// Exacting tells that the fleet file's orders need more than the basic rules.
+	// Those apply from the start then, as they do in a run of that file.
+	Exacting bool              `json:"exacting,omitzero"`
+	Policies map[string]string `json:"policies,omitempty"`
+	Holdups  []Holdup          `json:"holdups,omitempty"`
+}
+
+// Fleet returns the date's terminals, trucks and rules, which nobody may change.
+func (d *Desk) Fleet() *freight.Day { return d.intake.Day }
+
+// fleetOf returns a day without its orders, disruptions and date.
+func fleetOf(day *freight.Day) *freight.Day {
+	return &freight.Day{AreaKm: day.AreaKm, Rules: day.Rules, Terminals: day.Terminals, Trucks: day.Trucks}
+}
+
+// makeRules replaces the rules, and with them the board.
+func (d *Desk) makeRules() {
+	rules := *d.intake.Rules
+	rules.Basic = d.intake.Basic() && !d.roster.Exacting && len(d.roster.Holdups) == 0
+	for _, h := range d.roster.Holdups {
+		rules.Holdups = append(rules.Holdups, freight.Holdup{Point: freight.PointAt(*h.Lat, *h.Lon), From: *h.From, Until: h.Until, Minutes: h.Minutes})
+	}
+	d.rules, d.board.stale = &rules, true
+}
+
+// enrol makes a checked fleet the desk's. A truck that it knows keeps its state.
+func (d *Desk) enrol(intake *freight.Intake) {
+	d.intake, d.roster.Day, d.trucks = intake, *intake.Day, nil
+	d.makeRules()
+	for i, fresh := range intake.Trucks {
+		id := intake.Day.Trucks[i].ID
+		t := d.truckByID[id]
+		if t == nil {
+			t = &truck{ID: id, state: fresh}
+			d.truckByID[id] = t
+			d.unsaved.trucks.add(t)
+		}
+		if t.state.TruckTerms, t.state.Type = fresh.TruckTerms, fresh.Type; t.Overnight {
+			terms := *fresh.TruckTerms
+			terms.ShiftEnd = *cmp.Or(t.ShiftEnd, new(math.Inf(1)))
+			t.state.TruckTerms = &terms
+		}
+		if t.state.At.Km(&fresh.At.Point) < 1e-3 {
+			t.state.At = fresh.At
+		}
+		// A truck that can no longer reach a terminal has left its chassis somewhere.
+		t.state.Chassis = t.state.Chassis && d.rules.Reach(&t.state, fresh.At, false) != freight.NoRoad()
+		t.alarm, d.trucks = d.Now(), append(d.trucks, t)
+		d.alarms.Push(t.alarm, alarm{truck: t})
+	}
+	for o := range d.each {
+		d.compile(o)
+	}
+}
+
+// newIntake checks a fleet, of which the given records begin at a position.
+func newIntake(fleet *freight.Day, trucks *dayfile.Records[freight.Truck], first int) (*freight.Intake, error) {
+	intake, err := freight.NewIntake(fleet)
+	found, _ := errors.AsType[freight.Faults](err)
+	for i := range found {
+		found[i].Index = max(found[i].Index-first, 0)
+	}
+	return intake, cmp.Or(RefuseInvalid(trucks.Faults(found)), err)
+}
+
+// AddTrucks adds trucks to the roster, from now on. One that is in it already, just
+// as given, stays there, and returns to service if it was withdrawn.
+func (d *Desk) AddTrucks(trucks *dayfile.Records[freight.Truck]) error {
+	fleet, first := d.roster.Day, len(d.trucks)
+	fleet.Trucks = slices.Clone(fleet.Trucks)
+	var back []*truck
+	for _, listing := range trucks.List {
+		if t := d.truckByID[listing.ID]; t == nil || !sameJSON(d.listing(t), &listing) {
+			fleet.Trucks = append(fleet.Trucks, listing)
+		} else if t.Withdrawn {
+			back = append(back, t)
+		}
+	}
+	intake, err := newIntake(&fleet, trucks, first)
+	if err != nil || len(back) == 0 && len(fleet.Trucks) == first {
+		return err
+	}
+	d.enrol(intake)
+	for _, t := range append(back, d.trucks[first:]...) {
+		t.Withdrawn = false
+		d.changed(t)
+		d.emit(Event{Event: TruckAdded, Truck: t.ID})
+	}
+	d.unsaved.roster = true
+	d.doubt()
+	d.reviewTrucks()
+	return nil
+}
+
+// Withdraw takes a truck out of service and, from the next date, off the roster. It finishes an order that it has started.
+func (d *Desk) Withdraw(id string) error {
+	t, err := d.mustFindTruck(id)
+	if err == nil && !t.Withdrawn {
+		d.withdraw(t)
+		d.reviewTrucks()
+	}
+	return err
+}
+
+func (d *Desk) withdraw(t *truck) {
+	const why = "its truck was withdrawn"
+	t.Withdrawn = true
+	d.emit(Event{Event: Withdrawn, Truck: t.ID})
+	for _, o := range slices.Clone(t.queue) {
+		if o.Status != Started {
+			d.free(o, why)
+		}
+	}
+	d.dropSchedule(t, why)
+	d.changed(t)
+}
+
+// SetNextRoster says which trucks work from the next date on.
+func (d *Desk) SetNextRoster(trucks *dayfile.Records[freight.Truck]) error {
+	fleet := fleetOf(cmp.Or(d.roster.Next, &d.roster.Day))
+	fleet.Trucks = trucks.List
+	_, err := newIntake(fleet, trucks, 0)
+	if err == nil {
+		d.roster.Next, d.unsaved.roster = fleet, true
+	}
+	return err
+}
+
+// Refile makes a fleet file the next date's roster if it has changed since the last start, and reports whether it has.
+func (d *Desk) Refile(day *freight.Day) bool {
+	fleet := fleetOf(day)
+	if sameJSON(fleet, d.roster.Filed) {
+		return false
+	}
+	d.roster.Filed, d.roster.Next, d.unsaved.roster = fleet, fleet, true
+	return true
+}
+
+// Policies returns the names of the policies that have been swapped in, by truck type.
+func (d *Desk) Policies() map[string]string { return maps.Clone(d.roster.Policies) }
+
+// SetPolicies replaces them, and with them the trucks.
+func (d *Desk) SetPolicies(policies map[string]string, change string) {
+	d.roster.Policies, d.unsaved.roster, d.board.stale = policies, true, true
+	d.emit(Event{Event: PolicySet, Reason: change})
+}

@@ -1,0 +1,126 @@
+package feed_test
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"runtime"
+	"testing"
+
+	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/live/desk"
+	"github.com/dray-fleet/dray/live/feed"
+	"github.com/dray-fleet/dray/live/internal/livetest"
+	"github.com/dray-fleet/dray/live/journal"
+	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/review"
+	"github.com/dray-fleet/dray/sim"
+)
+
+func sure[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func serveDay(t *testing.T, day *freight.Day, play sim.Options) (*livetest.Site, *feed.Replay) {
+	options := livetest.Options(t.TempDir())
+	options.Fleet, options.Play, options.Desk.SimulatedDrivers = day, play, true
+	options.Desk.AcceptWithin, options.Desk.Slip = desk.DefaultAcceptWithin, desk.DefaultSlip
+	site := livetest.Start(t, options)
+	return site, &feed.Replay{Client: &feed.Client{URL: site.URL}}
+}
+
+// withRules gives a day some of each rule that changes what the world tells the board.
+func withRules(day *freight.Day) *freight.Day {
+	day.Rules.Hours, day.Trucks[4].Type, day.Trucks[4].Price = freight.EUHours, freight.Charter, 50
+	for i := 14; i+1 < len(day.Orders); i += 6 {
+		day.Orders[i].After, day.Orders[i].Gap, day.Orders[i+1].DeadlineAt = day.Orders[i-1].ID, 5, freight.AtDestination
+	}
+	return day
+}
+
+func TestADayFedLiveGivesThePlanOfARun(t *testing.T) {
+	for seed, name := range market.Names() {
+		generate := func(notice *float64) *freight.Day {
+			return sure(sim.Scenario{Number: 2, Notice: notice}.Generate(uint64(seed)))
+		}
+		for kind, c := range map[string]struct {
+			day    *freight.Day
+			policy policy.Policy
+		}{
+			"all at midnight":       {generate(nil), policy.Default()},
+			"short notice and ties": {generate(new(150.0)), policy.Closest()},
+			"further rules":         {withRules(generate(new(200.0))), policy.Default()},
+		} {
+			t.Run(name+"/"+kind, func(t *testing.T) {
+				t.Parallel()
+				play := sim.With(c.policy)
+				play.Market, play.Seed, play.Dials.Rounds = name, 7, new(1.0)
+				site, replay := serveDay(t, c.day, play)
+				sure(replay.Play(t.Context(), c.day))
+
+				ran := sure(sim.Run(t.Context(), sure(freight.Compile(c.day)), play))
+				day, fed, err := site.Export("today")
+				if err != nil {
+					t.Fatal(err)
+				}
+				// Why an order was left is worded from what each knows.
+				for i := range min(len(ran.Unserved), len(fed.Unserved)) {
+					ran.Unserved[i].Reason = fed.Unserved[i].Reason
+				}
+				var want, got bytes.Buffer
+				sure(0, dayfile.WritePlan(&want, ran))
+				sure(0, dayfile.WritePlan(&got, fed))
+				if got.String() != want.String() {
+					t.Errorf("fed live:\n%s\nrun:\n%s", &got, &want)
+				}
+				if card := sure(review.Score(sure(freight.Compile(day)), dayfile.PlanRows(fed), dayfile.Date{})); len(card.Breaches) > 0 {
+					t.Errorf("the export breaks its own day's rules: %+v", card.Breaches)
+				}
+				if tally := sure(replay.Play(t.Context(), c.day)); tally.Outcomes[desk.Unchanged] != len(c.day.Orders) {
+					t.Errorf("feeding it again came to %v", tally.Outcomes)
+				}
+			})
+		}
+	}
+}
+
+func TestADisruptedDayIsPlayed(t *testing.T) {
+	t.Parallel()
+	day := sure(sim.Scenario{Number: 2}.Generate(1))
+	day.Disruptions = &freight.Disruptions{
+		Breakdowns:    []freight.Breakdown{{Truck: "T2", At: 500}},
+		Cancellations: []freight.Cancellation{{Order: "O1", At: 10}},
+		Changes:       []freight.DeadlineChange{{Order: "O2", At: 20, Deadline: 1234}, {Order: "O1", At: 20, Deadline: 1234}},
+	}
+	site, replay := serveDay(t, day, sim.Options{Market: market.FirstFree})
+	if tally := sure(replay.Play(t.Context(), day)); tally.Unplayed != 1 || tally.Status.Trucks != 4 || tally.Status.Orders[desk.Done] != 37 {
+		t.Errorf("it came to %+v", tally)
+	}
+	site.Want("GET /v1/orders/O2", "", http.StatusOK, "'deadline':1234")
+	site.Want("GET /v1/days/today/plan", "", http.StatusOK, "'cancelled': [\n  {'order': 'O1'")
+	site.Audit()
+}
+
+// The long form is BenchmarkServeMonth, in cmd/dray.
+func TestNothingPilesUpFromDayToDay(t *testing.T) {
+	scenario := sim.Scenario{Number: 1}
+	site, replay := serveDay(t, sure(scenario.Generate(0)), sim.Options{Market: market.Auction})
+	var records, goroutines []int
+	for i := range 8 {
+		replay.NextDay, replay.Prefix = i > 0, fmt.Sprint(i, "-")
+		if tally := sure(replay.Play(t.Context(), sure(scenario.Generate(uint64(i))))); tally.Status.Orders[desk.Done] != 13 {
+			t.Fatalf("day %d came to %v", i, tally.Status.Orders)
+		}
+		records, goroutines = append(records, len(sure(site.Journal().Shelf(journal.Current)))), append(goroutines, runtime.NumGoroutine())
+	}
+	if records[7] != records[0] || goroutines[7] > goroutines[0]+5 {
+		t.Errorf("a restart would read %v records, and there were %v goroutines", records, goroutines)
+	}
+	site.Want("GET /v1/orders/0-O1", "", http.StatusOK, "'status':'done'")
+	site.Audit()
+}
