@@ -6,7 +6,7 @@ whatif-tables:
 	$(GO) run ./whatif/internal/measure $(SHARED)/data/scms/SCMS_Delivery_History_Dataset.csv
 
 # Each day takes about five core-minutes, two thirds of it for random search.
-WHATIF_DAYS ?= 100 101 102
+WHATIF_DAYS ?= 100 101
 
 whatif-fleet: build
 	for day in $(WHATIF_DAYS); do \
