@@ -57,13 +57,10 @@ func drawDay(ctx context.Context, source sim.Source, seed uint64) (scaledDay, er
 	return scaledDay{setup: setup, baseline: plan.KPIs, scale: dayCost(setup, &plan.KPIs)/4 + 5*float64(len(setup.Jobs)+1)}, nil
 }
 
-// trainingDay draws a day, small, with noise and with a narrow view as often as the settings ask.
+// trainingDay draws a day, with noise and a narrow view as often as the settings ask.
 func (l *actorCritic) trainingDay(ctx context.Context, seed uint64) (scaledDay, error) {
 	const mostNoise, mostNeighbours = 0.3, 8
 	rng, source := stream.New(seed, stream.TrainingDays), l.source
-	if stream.Uniform(seed, stream.Calibration) < l.settings.Small {
-		source = sim.Scenario{Number: 2}
-	}
 	if rng.Float64() < l.settings.Noisy {
 		source = sim.Disrupted(source, sim.Mishaps{Noise: mostNoise * rng.Float64()})
 	}

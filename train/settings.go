@@ -31,9 +31,6 @@ type Settings struct {
 	// few neighbours, and Noisy the share on which drives and handling take unforeseen times.
 	Narrow float64 `json:"narrow,omitzero" toml:"narrow"`
 	Noisy  float64 `json:"noisy,omitzero" toml:"noisy"`
-	// Small is the share of training days that are scenario 2's instead. A small
-	// fleet's day costs little to play, and takes many plays to learn from.
-	Small float64 `json:"small,omitzero" toml:"small"`
 
 	Design policy.Design `json:"design" toml:"design"`
 	Seed   uint64        `json:"seed" toml:"seed"`
@@ -132,14 +129,13 @@ func (s *Settings) Validate() error {
 	if s.Days.Disrupt != (sim.Mishaps{}) {
 		disrupted = errors.New("days.disrupt is not for training, which takes noisy instead; also_on takes it")
 	}
-	if s.Learner == DQN && (s.Market == market.Auction || s.Narrow+s.Noisy+s.Small > 0) {
-		disrupted = errors.Join(disrupted, errors.New("market auction, narrow, noisy and small need the actor-critic learner"))
+	if s.Learner == DQN && (s.Market == market.Auction || s.Narrow+s.Noisy > 0) {
+		disrupted = errors.Join(disrupted, errors.New("market auction, narrow and noisy need the actor-critic learner"))
 	}
 	return errors.Join(design.Validate(), disrupted,
 		oneOf("recipe", s.Recipe, Recipes()...),
 		oneOf("market", cmp.Or(s.Market, market.FirstFree), market.FirstFree, market.Auction),
 		within("narrow", s.Narrow, 0, 1),
-		within("small", s.Small, 0, 1),
 		within("noisy", s.Noisy, 0, 1),
 		oneOf("learner", s.Learner, DQN, ActorCritic),
 		oneOf("optimiser", s.Optimiser, slices.Sorted(maps.Keys(optimisers))...),
