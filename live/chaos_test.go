@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"testing"
@@ -127,4 +128,12 @@ func TestWhateverHappensEachOrderHasOneOwnerAndEnds(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Each case starts a service several times, so there are fewer than usual unless -rapid.checks says otherwise.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.checks", "25"); err != nil {
+		panic(err)
+	}
+	m.Run()
 }

@@ -36,7 +36,9 @@ type loop struct {
 
 func newLoop(s *Service) (*loop, error) {
 	l, o := &loop{Service: s}, &s.options
-	if err := l.restore(); err != nil {
+	if err := l.restore(); errors.As(err, new(*desk.Refusal)) {
+		return nil, OptionError{err}
+	} else if err != nil {
 		return nil, err
 	}
 	simulated := o.Stepped || o.Speed > 0
@@ -44,7 +46,7 @@ func newLoop(s *Service) (*loop, error) {
 	case l.desk == nil && o.Fleet == nil:
 		return nil, OptionError{errors.New("the data folder is new, so the service needs a fleet")}
 	case l.desk == nil:
-		midnight, err := midnightOn(o.Fleet.Date, o.Desk.Zone)
+		midnight, err := midnightOn(o.Fleet.Date, cmp.Or(o.Desk.Zone, time.Local))
 		if err == nil {
 			l.desk, err = desk.New(o.Fleet, midnight, simulated, o.Desk, s.journal)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -52,7 +51,7 @@ const MaxSpeed = 100_000
 func (o *Options) complete() error {
 	o.Logger = cmp.Or(o.Logger, zap.NewNop())
 	o.Play.Market = cmp.Or(o.Play.Market, market.Trading)
-	o.Desk.Zone, o.Desk.MaxOpen = cmp.Or(o.Desk.Zone, time.Local), cmp.Or(o.Desk.MaxOpen, desk.DefaultMaxOpen)
+	o.Desk.MaxOpen = cmp.Or(o.Desk.MaxOpen, desk.DefaultMaxOpen)
 	if o.Play.Policies.Default == nil {
 		o.Play.Policies.Default = policy.Default()
 	}

@@ -47,7 +47,7 @@ func (l *loop) followClock() error {
 	}
 	if now := l.instant(); !now.Before(desk.NextMidnight(l.desk.Midnight())) {
 		l.origin, l.began = now, time.Now() // Or a fast clock's elapsed time would overflow in the end.
-		midnight := desk.MidnightOf(now.In(l.options.Desk.Zone))
+		midnight := desk.MidnightOf(now.In(l.desk.Midnight().Location()))
 		l.desk.SetClock(midnight.Sub(l.desk.Midnight()).Minutes())
 		if err := l.beginDay(midnight); err != nil {
 			return err

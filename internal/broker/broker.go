@@ -46,7 +46,7 @@ type Broker struct {
 func Open(options Options) (*Broker, error) {
 	b, log := &Broker{}, options.Logger
 	settings := []nats.Option{
-		nats.Name("dray"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.ReconnectWait(500 * time.Millisecond),
+		nats.Name("dray"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.ReconnectWait(500 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		// The default handler writes to standard error by itself.
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", zap.Error(err)) }),
 	}

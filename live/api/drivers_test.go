@@ -26,6 +26,7 @@ func TestPlansFollowWhatReallyHappens(t *testing.T) {
 	s.At(360)
 	expect(t, s.Is("A", "published T1"), 360, 360+haul)
 	s.Report("T1", desk.Delay, `"minutes": 20`, desk.Applied)
+	s.Report("T1", desk.Position, `"lat": 51.6, "lon": 5.5`, desk.Applied) // It does not undo the delay.
 	expect(t, s.Is("A", "published T1"), 380, 380+haul)
 	s.Want("GET /v1/status", "", http.StatusOK, "'at_risk':1", "'expected_lateness':10")
 

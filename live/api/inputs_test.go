@@ -130,7 +130,14 @@ func TestTheNightTheClocksChange(t *testing.T) {
 	s.Want(post, header+"A,yard,yard,08:00,0", http.StatusCreated)
 	s.Add("B", `"deadline": "2024-04-01T08:00:00+02:00"`)
 	s.Want("GET /v1/orders", "", http.StatusOK, "'deadline':420", "'deadline':1860")
-	s.Want("POST /v1/clock/next-day", "", http.StatusOK, "2024-04-01")
+	s.Stop()
+	s.Options.Desk.Zone = time.UTC
+	if _, err := live.Open(s.Options); err == nil || !strings.Contains(err.Error(), "not midnight in the time zone UTC") {
+		t.Errorf("in another zone: %v", err)
+	}
+	s.Options.Desk.Zone = nil
+	s.Restart()
+	s.Want("POST /v1/clock/next-day", "", http.StatusOK, "2024-04-01T00:00:00+02:00")
 	s.Want("GET /v1/orders/B", "", http.StatusOK, "'deadline':480")
 	s.Want(post, order("B", `"deadline": "2024-04-01T08:00:00+02:00"`), http.StatusOK, "unchanged")
 }

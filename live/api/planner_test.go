@@ -40,6 +40,21 @@ func TestTradesLeaveAPublishedPlanAlone(t *testing.T) {
 	}
 }
 
+func TestTheEveningsPlanIsForTomorrowsShift(t *testing.T) {
+	s := start(t, simulated, func(o *live.Options) { o.Fleet.Rules.Hours, o.Fleet.Trucks[0].End = "eu", new(1000.0) })
+	s.At(1100)
+	s.Want(post+"?date=2024-03-15", "["+order("A")+","+order("B")+"]", http.StatusCreated)
+	s.Want("POST /v1/plan?date=2024-03-15", poorPlan, http.StatusOK, "'warnings':[]")
+	s.Want("POST /v1/plan?date=2024-03-15", strings.Replace(poorPlan, "8:00", "9:00", 1), http.StatusOK, "'warnings':[]")
+	s.Want("GET /v1/status", "", http.StatusOK, "'at_risk':0")
+	s.Want("POST /v1/clock/next-day", "", http.StatusOK)
+	s.Want("POST /v1/clock", "{}", http.StatusOK)
+	expect(t, s.Is("B", "done T1"), 420, 420+haul)
+	expect(t, s.Is("A", "done T1"), 572.4, 572.4+haul)
+	s.Want("GET /v1/orders/B", "", http.StatusOK, "'award':1")
+	s.Audit()
+}
+
 func TestAPublishedOrderThatSlipsIsRevoked(t *testing.T) {
 	s := withPoorPlan(t, func(o *live.Options) { o.Desk.Slip = 30 })
 	s.At(420)

@@ -24,7 +24,7 @@ type Settings struct {
 	Slip float64
 	// MaxOpen is the most unfinished orders.
 	MaxOpen int
-	// Zone is where dates begin and end.
+	// Zone is where dates begin and end. Nil is the journal's own or, for a new one, the machine's.
 	Zone *time.Location
 }
 
@@ -71,8 +71,9 @@ type Desk struct {
 // head is the record that every commit rewrites.
 type head struct {
 	// ID tells this journal's events from another's.
-	ID  string  `json:"id"`
-	Now float64 `json:"now"`
+	ID   string  `json:"id"`
+	Now  float64 `json:"now"`
+	Zone string  `json:"zone"`
 	// Simulated tells that the clock is not the wall's.
 	Simulated   bool  `json:"simulated,omitzero"`
 	Events      int64 `json:"events"`
@@ -101,6 +102,9 @@ func (d *Desk) Now() float64 { return d.head.Now }
 func (d *Desk) Midnight() time.Time { return d.roster.Midnight.In(d.settings.Zone) }
 
 func (d *Desk) date() string { return d.roster.Day.Date }
+
+// dayLength returns the minute of the next midnight.
+func (d *Desk) dayLength() float64 { return NextMidnight(d.Midnight()).Sub(d.Midnight()).Minutes() }
 
 func (d *Desk) instant(minutes float64) time.Time {
 	return d.Midnight().Add(time.Duration(minutes * float64(time.Minute))).Round(time.Millisecond)

@@ -20,6 +20,13 @@ func (t *trip) times() Times { return Times{t.Depart, t.Start, t.Finish, t.Laten
 // foresee prices an order for a truck that sets off no sooner than depart, and
 // corrects that by the reports.
 func (d *Desk) foresee(before freight.State, o *order, depart float64, detailed bool) trip {
+	if o.NextShift && before.Free < d.dayLength() {
+		worked := new(before.Free)
+		if !before.Used {
+			worked = nil
+		}
+		before = d.shiftFrom(&before, worked, d.dayLength())
+	}
 	t := trip{after: before}
 	t.Trip = d.rules.Do(&t.after, o.job, depart, nil)
 	if detailed {

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
@@ -64,6 +65,8 @@ type assignment struct {
 	// Promised is the lateness that was expected then, and Lawful whether it kept every rule.
 	Promised float64 `json:"promised,omitzero"`
 	Lawful   bool    `json:"lawful,omitzero"`
+	// NextShift tells that the planner published it for the truck's shift on the next date.
+	NextShift bool `json:"next_shift,omitzero"`
 	// Proposal is the reason for a revocation that waits for the planner's approval.
 	Proposal string `json:"proposal,omitzero"`
 
@@ -260,6 +263,8 @@ func (d *Desk) publish(o *order, t *truck, depart float64, why string) {
 	d.head.Awards++
 	o.Status, o.Truck, o.Award, o.Accepted = Published, t.ID, d.head.Awards, d.settings.SimulatedDrivers
 	o.Times.Depart, t.queue = depart, append(t.queue, o)
+	runsOn := depart < t.state.ShiftEnd && !math.IsInf(t.state.ShiftEnd, 1)
+	o.NextShift = d.Now() < d.dayLength() && depart >= d.dayLength() && !runsOn
 	d.brief(o, t, Event{Event: string(Published), Reason: why})
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/dayfile"
@@ -191,12 +192,13 @@ func (d *Desk) LoadPlan(rows []dayfile.PlanRow) (*Loaded, error) {
 		if !slices.ContainsFunc(round, func(i int) bool { return rows[i].Depart == nil }) {
 			slices.SortStableFunc(round, func(i, j int) int { return cmp.Compare(*rows[i].Depart, *rows[j].Depart) })
 		}
-		// A driver keeps the awards that are in the plan's sequence already.
+		// A driver keeps the awards that are in the plan's sequence, and at its times, already.
 		inStep, last := true, -1
 		for _, i := range round {
 			o := d.orderByID[rows[i].Order]
-			place := slices.Index(t.queue, o)
-			if inStep, last = inStep && place > last, place; !inStep {
+			place, depart := slices.Index(t.queue, o), *cmp.Or(rows[i].Depart, &o.Times.Depart)
+			retimed := math.Abs(max(depart, d.Now())-max(o.Times.Depart, d.Now())) >= schedule.Noticeable
+			if inStep, last = inStep && place > last && !retimed, place; !inStep {
 				d.free(o, "the planner loaded another plan")
 			}
 		}

@@ -48,7 +48,7 @@ func (d *Desk) relocate(t *truck, stop *freight.Stop, at float64) {
 
 // lead makes an order the first of a truck's queue, because the truck has been at work on it since a time.
 func (d *Desk) lead(t *truck, o *order, since float64) {
-	if t.BrokeDown != nil {
+	if t.HeldUntil = 0; t.BrokeDown != nil {
 		d.repair(t, since)
 	}
 	if len(t.queue) > 0 && t.queue[0] != o {
@@ -140,13 +140,13 @@ func (d *Desk) correct(o *order, start, finish float64) {
 func (d *Desk) locate(t *truck, seen *Sighting) {
 	t.Seen = seen
 	d.changed(t)
-	switch stop := freight.StopAt(seen.Lat, seen.Lon); {
+	switch stop, at := freight.StopAt(seen.Lat, seen.Lon), max(seen.At, t.HeldUntil); {
 	case !d.underWay(t):
 		t.state.At = stop
 	case t.queue[0].Status == Published:
-		d.relocate(t, stop, seen.At)
+		d.relocate(t, stop, at)
 	default:
-		d.followHaul(t, stop, seen.At)
+		d.followHaul(t, stop, at)
 	}
 }
 
@@ -176,7 +176,7 @@ func (d *Desk) followHaul(t *truck, stop *freight.Stop, at float64) {
 func (d *Desk) delay(t *truck, at, minutes float64) {
 	d.emit(Event{Event: Delayed, Truck: t.ID, Reason: fmt.Sprintf("by %.0f minutes", minutes)})
 	d.changed(t)
-	if !d.underWay(t) {
+	if t.HeldUntil = max(t.HeldUntil, at) + minutes; !d.underWay(t) {
 		t.state.Free = max(t.state.Free, at) + minutes
 		return
 	}

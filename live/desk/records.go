@@ -146,8 +146,9 @@ func New(day *freight.Day, midnight time.Time, simulated bool, settings Settings
 	if err != nil {
 		return nil, err
 	}
+	settings.Zone = midnight.Location()
 	d := blank(settings, archive)
-	d.head = head{ID: uuid.NewString(), Simulated: simulated}
+	d.head = head{ID: uuid.NewString(), Zone: settings.Zone.String(), Simulated: simulated}
 	d.roster, d.unsaved.roster = roster{Midnight: midnight, Filed: fleetOf(day), Exacting: !setup.Rules.Basic}, true
 	d.enrol(intake)
 	return d, nil
@@ -179,6 +180,9 @@ func Restore(records []journal.Record, settings Settings, archive Archive) (*Des
 	if err := errors.Join(errs...); err != nil {
 		return nil, fmt.Errorf("%w; restore a backup", err)
 	}
+	if err := d.restoreZone(); err != nil {
+		return nil, err
+	}
 	intake, err := freight.NewIntake(&d.roster.Day)
 	if err != nil {
 		return nil, fmt.Errorf("the journal's roster: %w", err)
@@ -189,6 +193,20 @@ func Restore(records []journal.Record, settings Settings, archive Archive) (*Des
 	d.unsaved.trading = d.head.Trading
 	d.enrol(intake)
 	return d, nil
+}
+
+// restoreZone refuses a zone in which the date would begin at another instant.
+func (d *Desk) restoreZone() (err error) {
+	if d.settings.Zone == nil {
+		if d.settings.Zone, err = time.LoadLocation(d.head.Zone); err != nil {
+			return err
+		}
+	}
+	if midnight := d.Midnight(); !midnight.Equal(MidnightOf(midnight)) {
+		return Refuse(Conflict, "the journal's date began at %s, which is not midnight in the time zone %s", d.roster.Midnight.Format(time.RFC3339), d.settings.Zone)
+	}
+	d.head.Zone = d.settings.Zone.String()
+	return nil
 }
 
 func (d *Desk) ordersOf(ids []string) (orders []*order) {

@@ -146,7 +146,7 @@ func (d *Desk) heed(r *Report, t *truck, o *order, at float64) error {
 	}
 	switch {
 	case r.Kind == Accept:
-		return d.heedAccept(t, o, r.Award)
+		return d.heedAccept(t, o, r.Award, at)
 	case o != nil:
 		return d.heedWork(t, o, r.Kind, at)
 	case t.movedSince(at), r.Kind == Position && t.Seen != nil && t.Seen.At > at:
@@ -168,13 +168,14 @@ func (d *Desk) heed(r *Report, t *truck, o *order, at float64) error {
 	return nil
 }
 
-func (d *Desk) heedAccept(t *truck, o *order, award int64) error {
+func (d *Desk) heedAccept(t *truck, o *order, award int64, at float64) error {
 	switch {
 	case o.Truck != t.ID || !o.queued() && o.Status != Done || award != 0 && award != o.Award:
 		return errors.New("this truck does not hold that award; it may have expired or been revoked")
 	case !o.Accepted:
-		// It cannot have left before it knew.
-		o.Accepted, o.Times.Depart = true, max(o.Times.Depart, d.Now())
+		if o.Accepted = true; o.From == nil {
+			o.Times.Depart = max(o.Times.Depart, at) // It cannot have left before it knew.
+		}
 		d.tell(o, Event{Event: Accepted})
 		d.changed(t)
 	}

@@ -104,7 +104,7 @@ func (t *truck) carryOver(shift float64) {
 	if t.Overnight, t.ShiftEnd = true, nil; !math.IsInf(t.state.ShiftEnd, 1) {
 		t.ShiftEnd = new(t.state.ShiftEnd - shift)
 	}
-	t.state.Free -= shift
+	t.state.Free, t.HeldUntil = t.state.Free-shift, max(t.HeldUntil-shift, 0)
 	t.BrokeDown, t.Moved, t.Worked = back(t.BrokeDown, shift), back(t.Moved, shift), back(t.Worked, shift)
 	if t.Seen != nil {
 		t.Seen = &Sighting{t.Seen.Lat, t.Seen.Lon, t.Seen.At - shift}
@@ -138,7 +138,7 @@ func (d *Desk) carryOrders(closed string, shift float64) {
 func (o *order) carryOver(shift float64) {
 	o.Earliest, o.Release, o.Unblocked = max(o.Earliest-shift, 0), max(o.Release-shift, 0), max(o.Unblocked-shift, 0)
 	o.Deadline, o.Cutoff = max(o.Deadline-shift, -freight.MaxMinutes), back(o.Cutoff, shift)
-	if o.queued() {
+	if o.NextShift = false; o.queued() {
 		o.Offered, o.Times = o.Offered-shift, Times{o.Times.Depart - shift, o.Times.Start - shift, o.Times.Finish - shift, 0}
 	}
 	if o.Recovery != nil {

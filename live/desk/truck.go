@@ -30,6 +30,8 @@ type truck struct {
 	// Worked is when it last finished an order or stopped on one.
 	Worked *float64  `json:"worked,omitzero"`
 	Seen   *Sighting `json:"seen,omitzero"`
+	// HeldUntil is the end of a reported delay, before which it is not expected to leave where it is seen.
+	HeldUntil float64 `json:"held_until,omitzero"`
 	// Overnight is true while it is still on an earlier date's shift, which ends at ShiftEnd.
 	Overnight bool     `json:"overnight,omitzero"`
 	ShiftEnd  *float64 `json:"shift_end,omitzero"`
@@ -190,14 +192,22 @@ func (d *Desk) slipped(o *order, trip *trip) string {
 	return ""
 }
 
-// beginShift ends an earlier date's shift. The truck keeps its place and its chassis.
-func (d *Desk) beginShift(t *truck) {
-	fresh := d.intake.Trucks[t.state.Number]
-	fresh.At, fresh.Chassis = t.state.At, t.state.Chassis
-	if d.rules.EUHours && t.Worked != nil {
-		fresh.Free = max(fresh.Free, *t.Worked+dailyRest)
+// shiftFrom returns how a truck begins its shift on the date that begins at a
+// minute, if it last worked at a time, which may be nil. It keeps its place and its chassis.
+func (d *Desk) shiftFrom(state *freight.State, worked *float64, midnight float64) freight.State {
+	fresh := d.intake.Trucks[state.Number]
+	terms := *fresh.TruckTerms
+	terms.ShiftEnd += midnight
+	fresh.At, fresh.Chassis, fresh.Free, fresh.TruckTerms = state.At, state.Chassis, fresh.Free+midnight, &terms
+	if d.rules.EUHours && worked != nil {
+		fresh.Free = max(fresh.Free, *worked+dailyRest)
 	}
-	t.state, t.Overnight, t.ShiftEnd = fresh, false, nil
+	return fresh
+}
+
+// beginShift ends an earlier date's shift.
+func (d *Desk) beginShift(t *truck) {
+	t.state, t.Overnight, t.ShiftEnd = d.shiftFrom(&t.state, t.Worked, 0), false, nil
 	d.unsaved.trucks.add(t)
 	d.doubt()
 }

@@ -82,6 +82,8 @@ func (d *Desk) whyWithoutTruck(o *order) (why string, hopeless bool) {
 		return "it is not released until " + d.clock(o.Release), false
 	case before != nil:
 		return fmt.Sprintf("it waits for %s to start", before.ID), false
+	case o.Earliest >= d.dayLength():
+		return "it is for a later date", false
 	}
 	alone := &freight.Setup{Day: &freight.Day{Orders: []freight.Order{o.Order}}, Rules: d.rules, Jobs: []freight.Job{*o.job}}
 	alone.Jobs[0].Release = d.Now()
