@@ -93,7 +93,7 @@ func BenchmarkServeFirstOwner(b *testing.B) {
 		})
 	}
 	posting.Wait()
-	await(b, func() string { return map[bool]string{true: "some orders have no truck"}[len(waits) < len(orders)] })
+	await(b, "every order has had a truck", func() bool { return len(waits) == len(orders) })
 	var sorted []float64
 	for range orders {
 		sorted = append(sorted, (<-waits).Seconds()*1000)

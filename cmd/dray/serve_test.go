@@ -116,12 +116,12 @@ func (p *process) text(path string) string {
 	return string(text)
 }
 
-// await polls until there is nothing more to wait for.
-func await(tb testing.TB, lacking func() string) {
+// await polls until something is so.
+func await(tb testing.TB, what string, so func() bool) {
 	tb.Helper()
-	for giveUp := time.Now().Add(5 * time.Minute); lacking() != ""; time.Sleep(100 * time.Millisecond) {
+	for giveUp := time.Now().Add(5 * time.Minute); !so(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(giveUp) {
-			tb.Fatal(lacking())
+			tb.Fatal("gave up waiting until ", what)
 		}
 	}
 }
@@ -206,15 +206,13 @@ func TestKillsLoseNoOrderAndAwardNoneTwice(t *testing.T) {
 	}
 
 	p := start(1)
-	await(t, func() string {
+	await(t, "NATS has no more orders", func() bool {
 		consumer, err := server.Consumer(t.Context(), "ORDERS", "dray")
-		if err != nil || consumer.CachedInfo().NumPending > 0 || consumer.CachedInfo().NumAckPending > 0 {
-			return fmt.Sprint("orders are still in NATS: ", err)
-		}
-		if n := p.status().Orders; n[desk.Open]+n[desk.Tentative]+n[desk.Published]+n[desk.Started] > 0 {
-			return fmt.Sprint("work is left: ", n)
-		}
-		return ""
+		return err == nil && consumer.CachedInfo().NumPending == 0 && consumer.CachedInfo().NumAckPending == 0
+	})
+	await(t, "all work is done", func() bool {
+		n := p.status().Orders
+		return n[desk.Open]+n[desk.Tentative]+n[desk.Published]+n[desk.Started] == 0
 	})
 	stream := p.text("/v1/events?after=0&wait=false")
 	events, err := eventaudit.Parse[eventaudit.Event](stream)
@@ -300,9 +298,7 @@ func TestTLSAndATokenKeepSecretsOutOfTheLog(t *testing.T) {
 		t.Errorf("%s lets a stranger in", p.URL)
 	}
 	p.Token = token
-	await(t, func() string {
-		return map[bool]string{true: "nothing is awarded"}[p.status().Orders[desk.Tentative] == 0]
-	})
+	await(t, "the demonstration has awards", func() bool { n := p.status().Orders; return n[desk.Published]+n[desk.Started] > 0 })
 
 	second := exec.Command(*binary, "serve", "--demo", "--data", filepath.Join(dir, "data"), "--listen", "127.0.0.1:0")
 	if said, _ := second.CombinedOutput(); !bytes.Contains(said, []byte("another dray is using")) {

@@ -118,6 +118,9 @@ func (b *Broker) EmbeddedURL() string {
 
 // StreamFor returns the stream that holds a subject, and makes it as configured if there is none.
 func (b *Broker) StreamFor(ctx context.Context, subject string, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	if connection := b.Conn(); !connection.IsConnected() {
+		return nil, errors.Join(errors.New("there is no connection to the NATS server"), connection.LastError())
+	}
 	name, err := b.StreamNameBySubject(ctx, subject)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		config.Subjects = []string{subject}

@@ -47,6 +47,8 @@ func guard(next http.Handler, token string) http.Handler {
 		case token != "" && !public && !hasToken(r):
 			header.Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, "send the service's token as Authorization: Bearer TOKEN")
+		case strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/"):
+			refuse(w, http.StatusUnsupportedMediaType, "send the file itself as the body, as curl's --data-binary does, and not in a form")
 		case r.ContentLength > MaxUploadBytes:
 			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body has %d bytes; the limit is %d", r.ContentLength, MaxUploadBytes))
 		case r.ContentLength <= MaxBodyBytes && r.ContentLength >= 0:

@@ -57,6 +57,8 @@ func TestLimitsAreEnforced(t *testing.T) {
 	s.Want(post, order("A"), http.StatusOK)
 	s.Want("PATCH /v1/orders/A", strings.Repeat(" ", api.MaxBodyBytes+1), http.StatusRequestEntityTooLarge)
 
+	wantStatus(t, s, http.StatusUnsupportedMediaType, post, "Content-Type: multipart/form-data; boundary=x")
+
 	// send answers without the body that the request announces.
 	send := func(head string) int {
 		connection := s.Dial()

@@ -76,7 +76,7 @@ func refuseFaults(cause Cause, faults []Fault) error {
 	}
 	message := faults[0].String()
 	if len(faults) > 1 {
-		message += fmt.Sprintf(", and %d more faults", len(faults)-1)
+		message += fmt.Sprintf(" (and %d more)", len(faults)-1)
 	}
 	return &Refusal{Cause: cause, Message: message, Faults: faults}
 }

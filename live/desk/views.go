@@ -58,6 +58,8 @@ func (d *Desk) stateOf(o *order, trip *trip) OrderState {
 			s.Reason = "its truck " + trip.Refusal.String()
 		case trip.Lateness < 0.5 || o.Status == Started && trip.Measured <= d.Now():
 			s.AtRisk = false // It is on time, or past helping.
+		case o.job.Deadline < o.Release:
+			s.Reason = "it was not known until " + d.clock(o.Release)
 		case trip.Depart > max(o.job.Deadline, d.Now()):
 			s.Reason = "its truck cannot set off until " + d.clock(trip.Depart)
 		default:
