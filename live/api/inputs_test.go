@@ -195,6 +195,8 @@ func TestAnAwardThatIsNeverAcceptedExpires(t *testing.T) {
 	s.Report("T2", desk.Accept, `"order": "A", "award": 2`, desk.Applied)
 	s.At(400)
 	s.Is("A", "published T2")
+	s.At(440)
+	s.Want("GET /v1/orders?at_risk=true", "", http.StatusOK, "no start has been reported")
 	s.Want("GET /v1/events?after=0&wait=false&event=revoked", "", http.StatusOK, "'truck':'T1','award':1,'revocation':1,'reason':'its driver did not accept it in time'")
 }
 

@@ -55,6 +55,15 @@ func TestTheEveningsPlanIsForTomorrowsShift(t *testing.T) {
 	s.Audit()
 }
 
+func TestAPublishedFollowerGoesOnceItMay(t *testing.T) {
+	s := start(t, simulated)
+	s.Add("A", `"earliest": 400`)
+	s.Add("B", `"earliest": 550, "after": "A"`)
+	s.Want("POST /v1/plan", "order,truck\nA,T1\nB,T2\n", http.StatusOK)
+	s.Want("POST /v1/clock", "{}", http.StatusOK)
+	expect(t, s.Is("B", "done T2"), 550, 550+haul)
+}
+
 func TestAPublishedOrderThatSlipsIsRevoked(t *testing.T) {
 	s := withPoorPlan(t, func(o *live.Options) { o.Desk.Slip = 30 })
 	s.At(420)

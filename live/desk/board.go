@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
@@ -151,7 +150,7 @@ func (c *Clerk) Observe(_ float64, message any) {
 		if c.gains == nil {
 			c.gains = map[int32]string{}
 		}
-		gain := fmt.Sprintf("a trade among %d trucks, for %+.0f minutes of lateness and %+.0f empty km", len(m.Changes), -m.Gain, -m.GainKm)
+		gain := fmt.Sprintf("a trade among %d trucks changed lateness by %+d minutes and empty driving by %+d km", len(m.Changes), -int(m.Gain), -int(m.GainKm))
 		if m.Gain > freight.MaxMinutes {
 			gain = "a trade made room for an order that no truck had"
 		}
@@ -224,7 +223,7 @@ func (d *Desk) takeAwards(c *Clerk) {
 
 func (o *order) winningBid() string {
 	if i := slices.IndexFunc(o.Bids, func(b Bid) bool { return b.Truck == o.Truck }); i >= 0 {
-		return "it bid " + strconv.FormatFloat(o.Bids[i].Value, 'f', 1, 64)
+		return fmt.Sprintf("it bid %.1f", o.Bids[i].Value)
 	}
 	return ""
 }

@@ -211,11 +211,10 @@ func (d *Desk) offered(o *order) bool {
 // updateFollowers passes on a change in an order's progress.
 func (d *Desk) updateFollowers(o *order) {
 	for _, f := range d.followersOf(o) {
-		d.board.orders.add(f)
-		if f.Status == Started || d.earliest(f) == f.job.Earliest {
-			continue
+		if d.board.orders.add(f); f.Status != Started && d.earliest(f) != f.job.Earliest {
+			d.compile(f)
 		}
-		if d.compile(f); f.Status == Published {
+		if f.Status == Published {
 			d.toReview.add(d.truckByID[f.Truck])
 		}
 	}

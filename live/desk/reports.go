@@ -176,6 +176,9 @@ func (d *Desk) heedAccept(t *truck, o *order, award int64, at float64) error {
 		if o.Accepted = true; o.From == nil {
 			o.Times.Depart = max(o.Times.Depart, at) // It cannot have left before it knew.
 		}
+		if o.Proposal == unaccepted {
+			o.Proposal = ""
+		}
 		d.tell(o, Event{Event: Accepted})
 		d.changed(t)
 	}

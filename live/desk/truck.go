@@ -13,6 +13,8 @@ const (
 	dailyRest = 11 * 60
 	// overdueStep is how much longer a trip is expected to take each time that its finish is overdue.
 	overdueStep = 5
+
+	unaccepted = "its driver did not accept it in time"
 )
 
 // A truck is a truck of the roster as it really is. The exported fields are its record.
@@ -168,7 +170,7 @@ func (d *Desk) review(t *truck) (next float64) {
 			d.finish(t, o, trip.Finish)
 		}
 	case !o.Accepted && o.Proposal == "" && d.settings.AcceptWithin > 0 && due(max(o.Offered, trip.Depart)+d.settings.AcceptWithin):
-		if d.propose(o, "its driver did not accept it in time"); o.Status == Open {
+		if d.propose(o, unaccepted); o.Status == Open {
 			t.state.Free = d.Now() + d.settings.AcceptWithin // so that another truck gets the chance
 		}
 		d.toReview.add(t)

@@ -56,6 +56,8 @@ func (d *Desk) stateOf(o *order, trip *trip) OrderState {
 			s.Reason = o.Proposal
 		case trip.Refusal != freight.Allowed:
 			s.Reason = "its truck " + trip.Refusal.String()
+		case o.Status == Published && o.Delay > 0:
+			s.Reason = "it should be finished by now, and no start has been reported"
 		case trip.Lateness < 0.5 || o.Status == Started && trip.Measured <= d.Now():
 			s.AtRisk = false // It is on time, or past helping.
 		case o.job.Deadline < o.Release:
