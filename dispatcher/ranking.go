@@ -53,13 +53,18 @@ func (list *ranking) insert(r rank) {
 // remove takes out an entry, if it is in the list.
 func (list *ranking) remove(r rank) {
 	s := *list
+	if len(s) > 0 && s[0].number == r.number && cap(s) > 4*shortList {
+		*list = s[1:]
+		return
+	}
 	i := s.search(r)
 	if i == len(s) || s[i].number != r.number {
 		return
 	}
 	// Closing the gap from the front gives up capacity, which a short list would soon need again.
 	if 2*i >= len(s) || len(s) <= 4*shortList {
-		*list = slices.Delete(s, i, i+1)
+		copy(s[i:], s[i+1:])
+		*list = s[:len(s)-1]
 		return
 	}
 	if i > 0 {

@@ -47,7 +47,10 @@ func NewDirect(setup *freight.Setup, options Options) (*Direct, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Direct{options: options, world: NewWorld(setup, options), board: board, trucks: trucks}, nil
+	d := &Direct{options: options, world: NewWorld(setup, options), board: board, trucks: trucks}
+	// Most days begin with every truck reporting at once.
+	d.news.Reports, d.calling.Reports = make([]market.Report, 0, len(trucks)), make([]market.Report, 0, len(trucks))
+	return d, nil
 }
 
 // World returns the day's world.

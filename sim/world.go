@@ -77,7 +77,9 @@ func NewWorld(setup *freight.Setup, options Options) *World {
 	for i := range setup.Jobs {
 		w.unreleased[i] = &setup.Jobs[i]
 	}
-	slices.SortStableFunc(w.unreleased, func(a, b *freight.Job) int { return cmp.Compare(a.Release, b.Release) })
+	if byRelease := func(a, b *freight.Job) int { return cmp.Compare(a.Release, b.Release) }; !slices.IsSortedFunc(w.unreleased, byRelease) {
+		slices.SortStableFunc(w.unreleased, byRelease)
+	}
 	for i := range w.trucks {
 		w.trucks[i] = vehicle{State: setup.Trucks[i], trip: freight.Nobody}
 		w.events.Push(w.trucks[i].Free, event{truckReady, int32(i)})

@@ -50,7 +50,8 @@ type Truck struct {
 	rules *freight.Rules
 	mind  Mind
 
-	pricer schedule.Pricer
+	// pricer is nil until its first tender: it is half of a truck's memory.
+	pricer *schedule.Pricer
 	view   policy.View
 	values []float64
 }
@@ -143,7 +144,10 @@ func Offer(view *policy.View, values []float64, bid *market.Bid) {
 func (t *Truck) Quote(tender *market.Tender, quote *market.Quote) {
 	holder := schedule.Holder{Hauled: t.state.Hauled, Foresight: t.mind.Foresight}
 	t.predict(&holder.State)
-	tender.Answer(&t.pricer, t.rules, &holder, quote)
+	if t.pricer == nil {
+		t.pricer = new(schedule.Pricer)
+	}
+	tender.Answer(t.pricer, t.rules, &holder, quote)
 }
 
 // Accept takes on an award, unless the truck holds something newer, and
