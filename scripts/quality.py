@@ -72,7 +72,8 @@ def reference_table(name: str, listed: Json, commands: list[str], peer: bool) ->
         mean = statistics.mean(r.lateness for r in results)
         distance, longest = statistics.mean(r.km for r in results) / km, max(r.seconds for r in results)
         each = " ".join(f"{r.lateness:.0f}" for r in results[:10])
-        print(f"| {title} | {mean:,.0f} | {mean / late:.3f} | {mean / best:.3f} | {distance:.2f} | {longest:.2f} | {each} |")
+        ratios = f"{mean / late:.3f} | {mean / best:.3f} | {distance:.2f}"
+        print(f"| {title} | {mean:,.0f} | {ratios} | {longest:.2f} | {each} |")
     sys.stdout.flush()
 
 
@@ -101,7 +102,7 @@ def main() -> None:
     for name, listed in json.loads((args.folder / "referee/reference.json").read_text()).items():
         full = name == "scenario4"
         chosen = [words for part in parts if full or part != "solve" for words in commands.get(part, [])]
-        if name != "about" and (chosen or full and args.peer):
+        if name != "about" and (chosen or (full and args.peer)):
             reference_table(name, listed, chosen, full and bool(args.peer))
     if "real" in parts:
         real_table()
