@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/dray-fleet/dray/dispatcher"
 	"github.com/dray-fleet/dray/freight"
@@ -43,6 +44,9 @@ type Direct struct {
 
 // NewDirect returns a day before its first event.
 func NewDirect(setup *freight.Setup, options Options) (*Direct, error) {
+	// A loop of days never blocks, so on busy cores a collection that has begun would
+	// wait long for its turn, and every pointer written meanwhile would pay for that.
+	runtime.Gosched()
 	board, trucks, err := NewFleet(setup, options)
 	if err != nil {
 		return nil, err
