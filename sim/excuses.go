@@ -86,6 +86,9 @@ func (e *excuses) unserved(number int32) string {
 		fresh = freight.Allowed
 		if v := &e.trucks[i]; !v.broken {
 			refusal := rules.Price(&v.State, job, from).Refusal
+			if refusal == freight.Allowed && e.options.looksAhead() {
+				return prefix + crowded[freight.Allowed]
+			}
 			declined = declined || refusal == freight.Allowed && v.Priced()
 			spent = min(spent, cmp.Or(refusal, rules.Price(&v.State, job, last).Refusal))
 		}

@@ -39,6 +39,11 @@ type Options struct {
 // With returns the options under which every truck follows one policy.
 func With(p policy.Policy) Options { return Options{Policies: policy.Mix{Default: p}} }
 
+// looksAhead reports whether a truck can stand free while an order that it could do waits.
+func (o *Options) looksAhead() bool {
+	return o.Market != "" && o.Market != market.FirstFree || o.Dials.Delay > 0 || o.Dials.Loss > 0
+}
+
 func (o *Options) board() dispatcher.Options {
 	return dispatcher.Options{Market: o.Market, Dials: o.Dials, Seed: o.Seed, Observer: o.Observer}
 }

@@ -51,7 +51,7 @@ func Run(ctx context.Context, setup *freight.Setup, options sim.Options, threads
 		return nil, err
 	}
 	p := newPlanner(setup, options, min(max(threads, 1), MaxThreads))
-	world, news := sim.NewWorld(setup, sim.Options{Timelines: options.Timelines}), market.News{}
+	world, news := sim.NewWorld(setup, sim.Options{Market: options.Market, Timelines: options.Timelines}), market.News{}
 	for wake := 0.0; ; {
 		if more, err := world.Next(ctx, wake, &news); err != nil {
 			return nil, err
@@ -173,7 +173,9 @@ func (p *planner) report(r *market.Report) {
 	if r.What == market.Finished {
 		p.barometer.Finish(t.doing, miss)
 	}
-	if math.Abs(miss) > schedule.Noticeable || r.What == market.Stopped {
+	// A truck that has run out of work gets a last look at the open orders, however small its surprise.
+	idle := r.What == market.Finished && len(t.jobs) == 0 && len(p.open) > 0
+	if math.Abs(miss) > schedule.Noticeable || r.What == market.Stopped || idle {
 		p.news += exchange.MishapNews
 	}
 	t.State, t.broken = r.State, t.broken || r.What == market.BrokeDown

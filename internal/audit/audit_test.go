@@ -113,7 +113,7 @@ func (c trial) check(d *freight.Day, p *freight.Plan) error {
 		return audit.Check(d, p)
 	}
 	err := audit.CheckPlanned(d, p)
-	if breach, ok := errors.AsType[*audit.Breach](err); ok && breach.Rule == audit.Neglect && c.options.Dials.Delay > 0 {
+	if breach, ok := errors.AsType[*audit.Breach](err); ok && (breach.Rule == audit.Neglect || breach.Rule == audit.Reasons) && c.options.Dials.Delay > 0 {
 		return nil // the checker does not know how late a truck hears of an order
 	}
 	return err

@@ -46,6 +46,11 @@ func (a *audit) neglect(o *order) error {
 			settled = max(settled, t.breaksAt)
 		}
 	}
+	for _, other := range a.orders {
+		if at := other.cancelled(); a.planned && at < never { // a truck may have kept itself for that one
+			settled = max(settled, at)
+		}
+	}
 	for _, listed := range a.day.Trucks {
 		for i, idle := range a.trucks[listed.ID].idle {
 			could := func(now float64) bool {
