@@ -290,6 +290,15 @@ linters:
             - github.com/dray-fleet/dray/market
             - github.com/dray-fleet/dray/sim
             - github.com/dray-fleet/dray/report
+        districts:
+          list-mode: lax
+          files: ["${base-path}/districts/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/dray-fleet/dray/districts
+            - github.com/dray-fleet/dray/internal
+            - github.com/dray-fleet/dray/dayfile/table
+            - github.com/dray-fleet/dray/report
         journal:
           list-mode: lax
           files: ["${base-path}/live/journal/**", "!$test"]
