@@ -29,7 +29,7 @@ linters:
       rules:
         internal:
           list-mode: lax
-          files: ["${base-path}/internal/nn/**", "${base-path}/internal/qnet/**", "${base-path}/internal/broker/**", "${base-path}/internal/build/**", "${base-path}/internal/outfile/**", "${base-path}/internal/parallel/**", "${base-path}/internal/stream/**", "!$test"]
+          files: ["${base-path}/internal/nn/**", "${base-path}/internal/qnet/**", "${base-path}/internal/broker/**", "${base-path}/internal/build/**", "${base-path}/internal/certs/**", "${base-path}/internal/outfile/**", "${base-path}/internal/parallel/**", "${base-path}/internal/stream/**", "!$test"]
           deny: &ours [{pkg: github.com/dray-fleet/dray, desc: it is not in an earlier layer}]
           allow:
             - github.com/dray-fleet/dray/internal/nn
