@@ -27,6 +27,7 @@ const (
 	Trading
 	Loss
 	WhatIf
+	Routing
 )
 
 // Seed returns the seed of the stream for a purpose and, within it, a path of
