@@ -35,6 +35,9 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 	if len(news.Posts) > 0 {
 		b.post(news.Posts, out)
 	}
+	if news.Barometer != nil {
+		b.ledger.Barometer = *news.Barometer
+	}
 	// On a basic day, starts are reported only to an observer, who must change nothing.
 	if changed && b.rules.Basic && len(news.Withdrawals)+len(news.Posts) == 0 && len(b.passed) > 0 {
 		changed = slices.ContainsFunc(news.Reports, func(r market.Report) bool { return r.What != market.Started })

@@ -14,6 +14,8 @@ type Setup struct {
 	Rules *Rules
 	// Trucks holds each truck at its home and start time, in the day's order.
 	Trucks []State
+	// Hauled, for a fleet that is at work already, holds each truck's minutes of hauling so far.
+	Hauled []float64
 	// Jobs holds each order, in the day's order.
 	Jobs []Job
 	// Applied names the rules beyond the basic ones that the day uses.

@@ -28,9 +28,11 @@ type Join struct {
 // News is everything that happened at one instant.
 type News struct {
 	Now float64
-	// Holdings, in a board's first news, carry on from an earlier board.
-	Holdings []Holding
-	Reports  []Report
+	// Holdings, in a board's first news, carry on from an earlier board. So does
+	// Barometer, which has counted this news already.
+	Holdings  []Holding
+	Barometer *schedule.Barometer
+	Reports   []Report
 	// Withdrawals are orders that are no longer to be done, or not for now.
 	Withdrawals []int32
 	// Posts are orders that have just been released, amended or given back.

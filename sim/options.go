@@ -83,7 +83,11 @@ func NewFleet(setup *freight.Setup, options Options) (*dispatcher.Board, []*truc
 		if mind.Policy == nil {
 			return nil, nil, fmt.Errorf("truck %q: no policy is given for type %q", listed.ID, listed.Type)
 		}
-		trucks[i] = truck.New(truck.State{Number: int32(i), Seed: options.Seed, Position: position}, setup.Rules, mind)
+		state := truck.State{Number: int32(i), Seed: options.Seed, Position: position}
+		if setup.Hauled != nil {
+			state.Hauled = setup.Hauled[i]
+		}
+		trucks[i] = truck.New(state, setup.Rules, mind)
 		joins[i] = trucks[i].Join()
 	}
 	board.Join(joins...)

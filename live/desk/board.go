@@ -13,9 +13,11 @@ import (
 type boardLink struct {
 	// stale is true if only a new board can be told, and doubtful if that has reason to trade.
 	stale, doubtful bool
-	holdings        []market.Holding
-	orders          list[*order]
-	trucks          list[*truck]
+	// fresh is true until a new board's first news.
+	fresh    bool
+	holdings []market.Holding
+	orders   list[*order]
+	trucks   list[*truck]
 }
 
 // doubt asks for a new board, which looks at every schedule again.
@@ -29,12 +31,14 @@ func (d *Desk) Stale() bool { return d.board.stale }
 
 // Muster returns the fleet for a new board, which [Desk.News] must tell the rest at once.
 func (d *Desk) Muster() *freight.Setup {
-	setup := &freight.Setup{Day: d.intake.Day, Rules: d.rules, Trucks: make([]freight.State, len(d.trucks))}
+	setup := &freight.Setup{Day: d.intake.Day, Rules: d.rules, Trucks: make([]freight.State, len(d.trucks)), Hauled: make([]float64, len(d.trucks))}
 	doubtful := d.board.doubtful || d.head.Trading
-	d.board = boardLink{}
+	d.board = boardLink{fresh: true}
 	for o := range d.each {
 		o.posted = nil
-		d.board.orders.add(o)
+		if d.board.orders.add(o); o.Status == Done || o.queued() && !o.NextShift {
+			setup.Hauled[d.truckByID[o.Truck].state.Number] += o.job.Haul.Minutes
+		}
 	}
 	for i, t := range d.trucks {
 		setup.Trucks[i] = d.outlook(t)
@@ -89,12 +93,19 @@ func (d *Desk) News() (news *market.News, some bool) {
 			d.tell(o, Event{Event: string(Open)})
 		}
 	}
-	return news, len(news.Holdings)+len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0
+	if len(news.Posts) > 0 {
+		d.head.Barometer.Post(d.Now(), news.Posts)
+	}
+	some = len(news.Holdings)+len(news.Reports)+len(news.Withdrawals)+len(news.Posts) > 0
+	if some && d.board.fresh {
+		news.Barometer, d.board.fresh = new(d.head.Barometer), false
+	}
+	return news, some
 }
 
 // appendReports brings the board up to date with a truck.
 func (d *Desk) appendReports(reports []market.Report, t *truck) []market.Report {
-	told := &t.told
+	told, expected := &t.told, t.told.state.Free
 	told.state, told.standing = d.outlook(t), d.standing(t)
 	report := func(what market.Happening, order int32) {
 		reports = append(reports, market.Report{What: what, Truck: t.state.Number, Order: order, State: told.state})
@@ -110,6 +121,7 @@ func (d *Desk) appendReports(reports []market.Report, t *truck) []market.Report 
 		return reports
 	case o != nil && o.Status == Done && o.Truck == t.ID:
 		report(market.Finished, o.Number)
+		d.head.Barometer.Finish(o.job, told.state.Free-expected)
 	case o != nil:
 		report(market.Stopped, o.Number)
 	case told.standing:

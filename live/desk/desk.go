@@ -7,6 +7,7 @@ import (
 	"github.com/dray-fleet/dray/clock"
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/live/journal"
+	"github.com/dray-fleet/dray/schedule"
 )
 
 // Settings say how far the desk acts by itself. Durations are minutes.
@@ -81,6 +82,8 @@ type head struct {
 	Revocations int64 `json:"revocations"`
 	// Trading tells that the board had more to do.
 	Trading bool `json:"trading,omitzero"`
+	// Barometer hears what the board's own does, and outlasts it.
+	Barometer schedule.Barometer `json:"barometer,omitzero"`
 }
 
 // An alarm has a truck or an order looked at again. One that is no longer needed does no harm.

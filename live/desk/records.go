@@ -192,6 +192,11 @@ func Restore(records []journal.Record, settings Settings, archive Archive) (*Des
 	}
 	d.unsaved.trading = d.head.Trading
 	d.enrol(intake)
+	for o := range d.each {
+		if o.Status != Open || d.offered(o) {
+			o.postings = 1 // The barometer has counted it.
+		}
+	}
 	return d, nil
 }
 
