@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
 	"github.com/dray-fleet/dray/live/api"
@@ -37,8 +38,18 @@ func (c *chaos) try(route, body string) {
 	}
 }
 
+// enlist sends one of the first fleet's trucks.
+func (c *chaos) enlist(route, id string) {
+	fleet := livetest.Fleet()
+	text, err := json.Marshal(fleet.Trucks[fleet.IDs().Trucks[id]])
+	if err != nil {
+		c.Fatal(err)
+	}
+	c.try(route, string(text))
+}
+
 func (c *chaos) act() {
-	switch c.pick("post", "post", "post", "wait", "wait", "report", "report", "report", "edit", "edit", "other") {
+	switch c.pick("post", "post", "post", "wait", "wait", "report", "report", "report", "edit", "edit", "other", "other") {
 	case "post":
 		c.try("POST /v1/orders", livetest.Order(c.order(), fmt.Sprintf(`"revision": %d, "deadline": %d`, c.sent, c.minute(60, 200)), c.pick(
 			`"handling": 0`, `"after": "A", "gap": 5`, `"after": "B"`, fmt.Sprint(`"earliest": `, c.minute(0, 60)), fmt.Sprint(`"release": `, c.minute(0, 60)),
@@ -52,7 +63,9 @@ func (c *chaos) act() {
 	case "edit":
 		c.try("POST /v1/orders/"+c.order()+c.pick("/hold", "/resume", "/revoke", "/cancel", "/publish", "/publish?truck="+c.truck(), "/pin?truck="+c.truck()), "")
 	default:
-		switch what := c.pick("restart", "POST /v1/clock/next-day", "PUT /v1/policies/all?policy=q", "closure", "plan"); what {
+		switch what := c.pick("restart", "POST /v1/clock/next-day", "PUT /v1/policies/all?policy=q", "closure", "plan", "roster", "DELETE /v1/trucks/"+c.truck()); what {
+		case "roster":
+			c.enlist(c.pick("POST /v1/trucks", "PUT /v1/roster"), c.truck())
 		case "restart":
 			before := c.owners()
 			if c.Restart(); c.owners() != before {
@@ -61,7 +74,7 @@ func (c *chaos) act() {
 		case "closure":
 			c.try("POST /v1/holdups", fmt.Sprintf(`{"id": "x", "place": "yard", "closed": true, "until": %d}`, c.minute(1, 90)))
 		case "plan":
-			c.try("POST /v1/plan", fmt.Sprintf("order,truck\n%s,%s\n%s,%s\n", c.order(), c.truck(), c.order(), c.truck()))
+			c.try("POST /v1/plan", fmt.Sprintf("order,truck,depart\n%s,%s,\n%s,%s,%s\n", c.order(), c.truck(), c.order(), c.truck(), c.pick("", "1900")))
 		default:
 			c.try(what, "")
 		}
@@ -113,6 +126,7 @@ func TestWhateverHappensEachOrderHasOneOwnerAndEnds(t *testing.T) {
 		c.Options.Desk.SimulatedDrivers = true
 		c.Restart()
 		for _, truck := range []string{"T1", "T2"} {
+			c.enlist("POST /v1/trucks", truck)
 			c.try("POST /v1/reports", fmt.Sprintf(`{"id": "last", "truck": %q, "kind": "ready"}`, truck))
 		}
 		for _, o := range livetest.Get[api.OrderList](c.Site, "/v1/orders").Orders {

@@ -88,9 +88,11 @@ func (s *Service) ReadOrders(u Upload, f Frame) (batch *dayfile.Records[dayfile.
 	}
 	for i := 0; err == nil && ahead != 0 && i < len(batch.List); i++ {
 		o := &batch.List[i]
-		if o.Earliest, o.Deadline = o.Earliest+ahead, o.Deadline+ahead; o.Release != 0 {
+		// With neither time, an order waits for its date, or a truck would set off for it the night before.
+		if o.Release != 0 || o.Earliest == 0 && ahead > 0 {
 			o.Release += ahead
 		}
+		o.Earliest, o.Deadline = o.Earliest+ahead, o.Deadline+ahead
 		if o.Cutoff != nil {
 			*o.Cutoff += ahead
 		}

@@ -63,7 +63,8 @@ func newLoop(s *Service) (*loop, error) {
 			o.Logger.Warn("the fleet has changed; it takes over on the next date, and trucks can be added or withdrawn until then")
 		}
 	}
-	if err := o.Play.Policies.Check(l.desk.Fleet()); err != nil {
+	// The flags that started a service must start it again after a type's last truck has left.
+	if err := o.Play.Policies.Check(l.desk.Fleet()); err != nil && o.Play.Policies.Check(l.desk.Filed()) != nil {
 		return nil, OptionError{err}
 	}
 	for _, id := range l.desk.Damaged() {

@@ -73,6 +73,7 @@ func (s *server) follow(in *followEvents) (*huma.StreamResponse, error) {
 		stream, end := context.WithCancel(r.Context())
 		defer end()
 		defer context.AfterFunc(s.closing, end)()
+		var spoke time.Time
 		send := func(events []journal.Event) error {
 			if len(events) > 0 {
 				last = events[len(events)-1].Number
@@ -80,7 +81,12 @@ func (s *server) follow(in *followEvents) (*huma.StreamResponse, error) {
 			if !in.Wait && last >= newest {
 				end()
 			}
-			return in.write(w, events)
+			events = slices.DeleteFunc(events, in.passesOver)
+			if len(events) == 0 && time.Since(spoke) < heartbeat {
+				return nil
+			}
+			spoke = time.Now()
+			return writeEvents(w, events)
 		}
 		if send(nil) == nil && stream.Err() == nil {
 			_ = s.Follow(stream, last, heartbeat, send) // However it ends, the client resumes.
@@ -88,15 +94,14 @@ func (s *server) follow(in *followEvents) (*huma.StreamResponse, error) {
 	}}, nil
 }
 
-// write sends the events that the client wants, or with none a comment.
-func (in *followEvents) write(w http.ResponseWriter, events []journal.Event) (err error) {
+// writeEvents sends some events, or with none a comment.
+func writeEvents(w http.ResponseWriter, events []journal.Event) (err error) {
 	if len(events) == 0 {
 		_, err = fmt.Fprint(w, ":\n\n")
 	}
 	for i := 0; i < len(events) && err == nil; i++ {
-		if e := desk.Readable(events[i]); events[i].Damage != nil || in.wants(&e) {
-			_, err = fmt.Fprintf(w, "id: %d\nevent: %s\ndata: %s\n\n", e.Number, e.Kind, e.Body)
-		}
+		e := desk.Readable(events[i])
+		_, err = fmt.Fprintf(w, "id: %d\nevent: %s\ndata: %s\n\n", e.Number, e.Kind, e.Body)
 	}
 	if err != nil {
 		return err
@@ -104,10 +109,11 @@ func (in *followEvents) write(w http.ResponseWriter, events []journal.Event) (er
 	return http.NewResponseController(w).Flush()
 }
 
-func (in *followEvents) wants(e *journal.Event) bool {
+// passesOver reports whether the client does not want an event. A damaged one might have been any.
+func (in *followEvents) passesOver(e journal.Event) bool {
 	var about struct {
 		Truck string `json:"truck"`
 	}
-	return (len(in.Kinds) == 0 || slices.Contains(in.Kinds, e.Kind)) &&
-		(in.Truck == "" || json.Unmarshal(e.Body, &about) == nil && about.Truck == in.Truck)
+	return e.Damage == nil && (len(in.Kinds) > 0 && !slices.Contains(in.Kinds, e.Kind) ||
+		in.Truck != "" && (json.Unmarshal(e.Body, &about) != nil || about.Truck != in.Truck))
 }

@@ -236,3 +236,9 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Errorf("the stream is %q", stream)
 	}
 }
+
+func TestAHighPositionLeavesRoomForOtherOrders(t *testing.T) {
+	s := start(t)
+	s.Add("A", `"position": 1000000`)
+	s.Add("B")
+}

@@ -194,3 +194,66 @@ func TestAFailingPolicyDoesNotStopTheFleet(t *testing.T) {
 	s.Is("A", "published T1")
 	s.Want("GET /v1/notices", "", http.StatusOK, "out of order")
 }
+
+func TestTomorrowsPlanLeavesTheRestOfTodayFree(t *testing.T) {
+	s := start(t, trading, simulated)
+	s.At(960)
+	s.Want("POST /v1/orders?date=2024-03-15", "["+order("A")+","+order("B")+","+order("unplanned")+"]", http.StatusCreated)
+	s.Want("POST /v1/plan?date=2024-03-15", "order,truck\nA,T1\nB,T2\n", http.StatusOK)
+	s.Add("today", `"earliest": 1000, "deadline": 1020, "pinned": "T1"`)
+	s.At(970)
+	expect(t, s.Is("today", "tentative T1"), 1000, 1000+haul)
+	s.At(1439)
+	expect(t, s.Is("today", "done T1"), 1000, 1000+haul)
+	s.Is("unplanned", "open")
+	s.Want("POST /v1/clock/next-day", "", http.StatusOK)
+	s.Want(post, order("A"), http.StatusOK, desk.Unchanged)
+	s.Want("POST /v1/clock", "{}", http.StatusOK, "'done':3")
+	expect(t, s.Is("B", "done T2"), 360, 360+haul)
+	s.Audit()
+}
+
+func TestApprovingTheMoveOfAnUnacceptedAwardPassesItsTruckOver(t *testing.T) {
+	s := start(t, func(o *live.Options) { o.Desk.AcceptWithin, o.Desk.ApproveMoves = 15, true })
+	s.Add("A")
+	s.At(380)
+	s.Is("A", "published T1")
+	s.Want("POST /v1/orders/A/revoke", "", http.StatusOK)
+	s.Want("GET /v1/trucks/T1", "", http.StatusOK, "'free':395")
+	s.At(380)
+	s.Is("A", "published T2")
+}
+
+func TestAnOrderThatIsHeldAndResumedAtOnceGetsATruckAgain(t *testing.T) {
+	s := start(t, trading)
+	s.Add("A", `"earliest": 590`)
+	s.At(400)
+	s.Want("POST /v1/orders/A/hold", "", http.StatusOK)
+	s.Want("POST /v1/orders/A/resume", "", http.StatusOK)
+	s.At(400)
+	s.Want("GET /v1/orders/A", "", http.StatusOK, "'status':'tentative'")
+}
+
+func TestATruckThatLeavesAtMidnightTakesNoOrderWithIt(t *testing.T) {
+	s := start(t, func(o *live.Options) { o.Desk.ApproveMoves = true })
+	s.Add("A")
+	s.At(360)
+	s.Report("T1", desk.Start, `"order": "A"`, desk.Applied)
+	s.Want("DELETE /v1/trucks/T1", "", http.StatusOK)
+	s.At(370)
+	s.Report("T1", desk.Breakdown, "", desk.Applied)
+	s.Want("POST /v1/clock/next-day", "", http.StatusOK)
+	s.At(360)
+	s.Is("A", "published T2")
+	s.Audit()
+}
+
+func TestAPolicyForATypeThatHasLeftDoesNotStopARestart(t *testing.T) {
+	s := start(t, func(o *live.Options) {
+		o.Fleet.Trucks[1].Type, o.Play.Policies.ByType = "charter", map[string]policy.Policy{"charter": policy.Closest()}
+	})
+	s.Want("DELETE /v1/trucks/T2", "", http.StatusOK)
+	s.Want("POST /v1/clock/next-day", "", http.StatusOK)
+	s.Restart()
+	s.Want("GET /v1/trucks/T2", "", http.StatusNotFound)
+}

@@ -54,6 +54,7 @@ func TestLimitsAreEnforced(t *testing.T) {
 	s := start(t, func(o *live.Options) { o.Desk.MaxOpen = 1 })
 	s.Add("A")
 	s.Want(post, order("B"), http.StatusTooManyRequests, "the limit is 1 unfinished")
+	s.Want(post, "["+order("B")+","+order("C")+"]", http.StatusUnprocessableEntity, "it has 2 new orders")
 	s.Want(post, order("A"), http.StatusOK)
 	s.Want("PATCH /v1/orders/A", strings.Repeat(" ", api.MaxBodyBytes+1), http.StatusRequestEntityTooLarge)
 

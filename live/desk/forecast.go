@@ -86,20 +86,29 @@ func (d *Desk) queueTrips(t *truck) []trip {
 	return trips
 }
 
-// outlook returns how a truck is expected to stand once its queue is done.
+// outlook returns how a truck is expected to stand once this shift's published orders are done.
 func (d *Desk) outlook(t *truck) freight.State {
-	if len(t.queue) == 0 {
-		return t.state
+	if n := d.thisShift(t); n > 0 {
+		return d.queueTrips(t)[n-1].after
 	}
-	return d.queueTrips(t)[len(t.queue)-1].after
+	return t.state
 }
 
-// plan yields a truck's published and then its tentative orders, each with its
+// sequence returns a truck's orders as it is to do them: of each shift, the published and then the tentative ones.
+func (d *Desk) sequence(t *truck) []*order {
+	published, tentative := d.thisShift(t), 0
+	for published < len(t.queue) && tentative < len(t.schedule) && t.schedule[tentative].job.Earliest < d.dayLength() {
+		tentative++
+	}
+	return slices.Concat(t.queue[:published], t.schedule[:tentative], t.queue[published:], t.schedule[tentative:])
+}
+
+// plan yields a truck's orders in sequence, each with its
 // trip. That is nil if the truck is not expected to do the order after all.
 func (d *Desk) plan(t *truck, detailed bool) func(yield func(*order, *trip) bool) {
 	return func(yield func(*order, *trip) bool) {
 		state := t.state
-		for _, o := range slices.Concat(t.queue, t.schedule) {
+		for _, o := range d.sequence(t) {
 			depart := o.Times.Depart
 			if o.Status == Tentative {
 				depart = schedule.Leave(d.rules, &state, o.job, d.Now())

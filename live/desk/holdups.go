@@ -33,12 +33,16 @@ func (d *Desk) SetHoldups(holdups *dayfile.Records[Holdup]) error {
 		h := &holdups.List[i]
 		found.record = freight.Fault{Record: "holdup", Index: i, ID: h.ID}
 		d.checkHoldup(h, &found)
-		all = append(slices.DeleteFunc(all, func(old Holdup) bool { return old.ID == h.ID }), *h)
+		if at := slices.IndexFunc(all, func(old Holdup) bool { return old.ID == h.ID }); at >= 0 {
+			all[at] = *h
+		} else {
+			all = append(all, *h)
+		}
 		if len(all) > MaxHoldups {
 			return Refuse(Full, "the limit is %d delays and closures", MaxHoldups)
 		}
 	}
-	if err := RefuseInvalid(holdups.Faults(found.faults)); err != nil {
+	if err := RefuseInvalid(holdups.Faults(found.faults)); err != nil || sameJSON(all, d.roster.Holdups) {
 		return err
 	}
 	d.changeHoldups(all, fmt.Sprintf("%d set", len(holdups.List)))

@@ -57,7 +57,7 @@ func (r *Receipt) Count(outcome string) (n int) {
 
 // An arrival is a posting on its way in.
 type arrival struct {
-	*dayfile.Posting
+	dayfile.Posting
 	digest string
 	// known is the order of that id, if there is one.
 	known *order
@@ -71,7 +71,7 @@ func (d *Desk) Post(batch *dayfile.Records[dayfile.Posting], options PostOptions
 	var invalid, conflicts findings
 	for i := range batch.List {
 		a := &arrivals[i]
-		if a.Posting = &batch.List[i]; a.ID == "" && batch.Row(i) == 0 {
+		if a.Posting = batch.List[i]; a.ID == "" && batch.Row(i) == 0 {
 			a.ID = uuid.NewString()
 		}
 		invalid.record = freight.Fault{Record: "order", Index: i, ID: a.ID}
@@ -102,7 +102,10 @@ func (d *Desk) Post(batch *dayfile.Records[dayfile.Posting], options PostOptions
 		return nil, refuseFaults(cause, receipt.Faults)
 	}
 	receipt.leaveOutRefused(arrivals, batch.Row)
-	if fresh := receipt.Count(Created); fresh > 0 && (d.unfinished+fresh > d.settings.MaxOpen || len(d.orders)+fresh > freight.MaxOrders) {
+	switch fresh := receipt.Count(Created); {
+	case fresh > d.settings.MaxOpen: // No wait would help, so a feed must not wait.
+		return nil, Refuse(Invalid, "it has %d new orders, and the limit is %d unfinished ones", fresh, d.settings.MaxOpen)
+	case fresh > 0 && (d.unfinished+fresh > d.settings.MaxOpen || len(d.orderByID)+fresh > freight.MaxOrders):
 		return nil, Refuse(Full, "the limit is %d unfinished orders, and %d in a day", d.settings.MaxOpen, freight.MaxOrders)
 	}
 	if options.Source != "" {
@@ -130,7 +133,7 @@ func (d *Desk) classify(a *arrival, options PostOptions, invalid, conflicts *fin
 		return Created, nil
 	case a.Revision < o.Revision && !options.Amend:
 		return Outdated, nil
-	case a.digest == o.Digest && a.Revision <= o.Revision:
+	case a.Revision <= o.Revision && (a.digest == o.Digest || d.digest(postedAhead(a.Order)) == o.Digest):
 		return Unchanged, nil
 	case a.Revision == o.Revision && !options.Amend:
 		conflicts.add("id", "is that of a different order; to amend it, give a revision above %d", o.Revision)
@@ -156,6 +159,15 @@ func (d *Desk) digest(o freight.Order) string {
 	text, _ := json.Marshal(&o) // An order that cannot be written is invalid anyway.
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:12])
+}
+
+// postedAhead returns an order as it was read if it came before its date: with its midnight for the times that it lacks.
+func postedAhead(o freight.Order) freight.Order {
+	const midnight = math.SmallestNonzeroFloat64 // A digest takes 0 for no time at all.
+	if o.Earliest == 0 {
+		o.Earliest, o.Release = midnight, max(o.Release, midnight)
+	}
+	return o
 }
 
 // check returns the faults of some orders, by the validator's rules and by the fleet's present state.

@@ -2,7 +2,6 @@ package desk
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
@@ -237,13 +236,19 @@ func (d *Desk) detach(o *order) {
 // free takes an order from its truck, by a revocation if it was published.
 func (d *Desk) free(o *order, why string) {
 	if o.queued() {
-		if t := d.truckByID[o.Truck]; t.queue[0] == o && d.underWay(t) {
+		t := d.truckByID[o.Truck]
+		if t.queue[0] == o && d.underWay(t) {
 			d.halt(t, d.Now())
+		}
+		if t.queue[0] == o && why == unaccepted {
+			t.state.Free = d.Now() + d.settings.AcceptWithin // so that another truck gets the chance
 		}
 		d.head.Revocations++
 		d.tell(o, Event{Event: Revoked, Revocation: d.head.Revocations, Reason: why})
 	}
-	d.detach(o)
+	if d.detach(o); o.posted == o.job {
+		o.job = o.job.Amended() // If it is open again by the next news, the board must still hear of it.
+	}
 }
 
 // propose revokes a published order or, if that needs the planner's approval, asks for it.
@@ -256,14 +261,16 @@ func (d *Desk) propose(o *order, why string) {
 	}
 }
 
-// publish adds an order that no driver has to the end of a truck's queue.
+// publish adds an order that no driver has to a truck's queue, as the last of its shift.
 func (d *Desk) publish(o *order, t *truck, depart float64, why string) {
 	d.detach(o)
 	d.head.Awards++
 	o.Status, o.Truck, o.Award, o.Accepted = Published, t.ID, d.head.Awards, d.settings.SimulatedDrivers
-	o.Times.Depart, t.queue = depart, append(t.queue, o)
-	runsOn := depart < t.state.ShiftEnd && !math.IsInf(t.state.ShiftEnd, 1)
-	o.NextShift = d.Now() < d.dayLength() && depart >= d.dayLength() && !runsOn
+	place := len(t.queue)
+	if o.NextShift = d.inNextShift(t, depart); !o.NextShift {
+		place = d.thisShift(t)
+	}
+	o.Times.Depart, t.queue = depart, slices.Insert(t.queue, place, o)
 	d.brief(o, t, Event{Event: string(Published), Reason: why})
 }
 

@@ -139,8 +139,15 @@ func (d *Desk) objection(t *truck, o *order) string {
 // give publishes an order on the planner's word, to set off at depart or else in good time.
 func (d *Desk) give(o *order, t *truck, depart *float64, why string) {
 	d.free(o, "the planner gave it to "+t.ID)
-	state := d.outlook(t)
-	d.publish(o, t, max(*cmp.Or(depart, new(schedule.Leave(d.rules, &state, o.job, d.Now()))), d.Now()), why)
+	if depart == nil {
+		state := d.outlook(t)
+		depart = new(schedule.Leave(d.rules, &state, o.job, max(o.Release, d.Now())))
+		next := cmp.Or(d.roster.Next, &d.roster.Day).Trucks
+		if i := slices.IndexFunc(next, func(listed freight.Truck) bool { return listed.ID == t.ID }); i >= 0 && d.inNextShift(t, *depart) {
+			*depart = max(*depart, d.dayLength()+next[i].Start)
+		}
+	}
+	d.publish(o, t, max(*depart, d.Now()), why)
 }
 
 // A Loaded says what came of loading a plan.

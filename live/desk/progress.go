@@ -63,6 +63,7 @@ func (d *Desk) lead(t *truck, o *order, since float64) {
 		d.free(o, fmt.Sprintf("truck %s has taken it", t.ID))
 		o.Status, o.Truck, o.Times.Depart = Published, t.ID, since-d.rules.Approach(&t.state, o.job).Minutes
 	}
+	o.NextShift = false
 	t.queue = slices.Insert(slices.DeleteFunc(t.queue, func(x *order) bool { return x == o }), 0, o)
 }
 

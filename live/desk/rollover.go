@@ -35,14 +35,13 @@ func (d *Desk) BeginDay(midnight time.Time) error {
 		return fmt.Errorf("the roster for %s: %w", fleet.Date, err)
 	}
 	for _, t := range leaving {
-		if !t.Withdrawn {
-			d.withdraw(t)
-		}
+		d.withdraw(t)
 	}
 	closed, shift := d.date(), midnight.Sub(d.roster.Midnight).Minutes()
 	d.unsaved.days = append(d.unsaved.days, roster{Midnight: d.roster.Midnight, Day: d.roster.Day})
 	d.roster.Midnight, d.roster.Next, d.roster.Exacting, d.unsaved.roster = midnight, nil, false, true
 	d.head.Now, d.alarms, d.toReview, d.board = max(d.Now()-shift, 0), clock.Queue[alarm]{}, list[*truck]{}, boardLink{}
+	d.head.Barometer.Begun, d.head.Barometer.At = false, d.head.Barometer.At-shift
 
 	d.roster.Holdups = slices.DeleteFunc(d.roster.Holdups, func(h Holdup) bool { return h.Until <= shift })
 	for i := range d.roster.Holdups {

@@ -33,6 +33,9 @@ type roster struct {
 // Fleet returns the date's terminals, trucks and rules, which nobody may change.
 func (d *Desk) Fleet() *freight.Day { return d.intake.Day }
 
+// Filed returns the fleet that the service was last given.
+func (d *Desk) Filed() *freight.Day { return d.roster.Filed }
+
 // fleetOf returns a day without its orders, disruptions and date.
 func fleetOf(day *freight.Day) *freight.Day {
 	return &freight.Day{AreaKm: day.AreaKm, Rules: day.Rules, Terminals: day.Terminals, Trucks: day.Trucks}
@@ -78,12 +81,12 @@ func (d *Desk) enrol(intake *freight.Intake) {
 	}
 }
 
-// newIntake checks a fleet, of which the given records begin at a position.
-func newIntake(fleet *freight.Day, trucks *dayfile.Records[freight.Truck], first int) (*freight.Intake, error) {
+// newIntake checks a fleet that has some of the given records. Those are found by their positions in it.
+func newIntake(fleet *freight.Day, trucks *dayfile.Records[freight.Truck], record func(position int) int) (*freight.Intake, error) {
 	intake, err := freight.NewIntake(fleet)
 	found, _ := errors.AsType[freight.Faults](err)
 	for i := range found {
-		found[i].Index = max(found[i].Index-first, 0)
+		found[i].Index = record(found[i].Index)
 	}
 	return intake, cmp.Or(RefuseInvalid(trucks.Faults(found)), err)
 }
@@ -94,14 +97,16 @@ func (d *Desk) AddTrucks(trucks *dayfile.Records[freight.Truck]) error {
 	fleet, first := d.roster.Day, len(d.trucks)
 	fleet.Trucks = slices.Clone(fleet.Trucks)
 	var back []*truck
-	for _, listing := range trucks.List {
+	records := map[int]int{}
+	for i, listing := range trucks.List {
 		if t := d.truckByID[listing.ID]; t == nil || !sameJSON(d.listing(t), &listing) {
+			records[len(fleet.Trucks)] = i
 			fleet.Trucks = append(fleet.Trucks, listing)
 		} else if t.Withdrawn {
 			back = append(back, t)
 		}
 	}
-	intake, err := newIntake(&fleet, trucks, first)
+	intake, err := newIntake(&fleet, trucks, func(position int) int { return records[position] })
 	if err != nil || len(back) == 0 && len(fleet.Trucks) == first {
 		return err
 	}
@@ -129,8 +134,10 @@ func (d *Desk) Withdraw(id string) error {
 
 func (d *Desk) withdraw(t *truck) {
 	const why = "its truck was withdrawn"
-	t.Withdrawn = true
-	d.emit(Event{Event: Withdrawn, Truck: t.ID})
+	if !t.Withdrawn {
+		t.Withdrawn = true
+		d.emit(Event{Event: Withdrawn, Truck: t.ID})
+	}
 	for _, o := range slices.Clone(t.queue) {
 		if o.Status != Started {
 			d.free(o, why)
@@ -144,7 +151,7 @@ func (d *Desk) withdraw(t *truck) {
 func (d *Desk) SetNextRoster(trucks *dayfile.Records[freight.Truck]) error {
 	fleet := fleetOf(cmp.Or(d.roster.Next, &d.roster.Day))
 	fleet.Trucks = trucks.List
-	_, err := newIntake(fleet, trucks, 0)
+	_, err := newIntake(fleet, trucks, func(position int) int { return position })
 	if err == nil {
 		d.roster.Next, d.unsaved.roster = fleet, true
 	}

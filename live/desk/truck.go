@@ -3,6 +3,7 @@ package desk
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/schedule"
@@ -99,9 +100,24 @@ func (d *Desk) mustFindTruck(id string) (*truck, error) {
 
 func (d *Desk) listing(t *truck) *freight.Truck { return &d.roster.Day.Trucks[t.state.Number] }
 
+// inNextShift reports whether a time is in the truck's shift of the next date.
+func (d *Desk) inNextShift(t *truck, at float64) bool {
+	runsOn := at < t.state.ShiftEnd && !math.IsInf(t.state.ShiftEnd, 1)
+	return d.Now() < d.dayLength() && at >= d.dayLength() && !runsOn
+}
+
+// thisShift returns how many orders of a truck's queue come before those of its next
+// shift. The board sees only these, so tomorrow's plan leaves the rest of today free.
+func (d *Desk) thisShift(t *truck) int {
+	if n := slices.IndexFunc(t.queue, func(o *order) bool { return o.NextShift }); n >= 0 && d.Now() < d.dayLength() {
+		return n
+	}
+	return len(t.queue)
+}
+
 // standing reports whether the board may send the truck off.
 func (d *Desk) standing(t *truck) bool {
-	return !d.settings.Advisory && !t.out() && len(t.queue) == 0 && t.state.Free <= d.Now()
+	return !d.settings.Advisory && !t.out() && d.thisShift(t) == 0 && t.state.Free <= d.Now()
 }
 
 // underWay reports whether the truck has set off for the first order of its queue.
@@ -144,8 +160,13 @@ func (d *Desk) review(t *truck) (next float64) {
 	if t.BrokeDown != nil {
 		return next
 	}
-	if len(t.queue) == 0 {
+	if d.thisShift(t) == 0 {
 		due(t.state.Free)
+	}
+	if d.thisShift(t) < len(t.queue) {
+		due(d.dayLength())
+	}
+	if len(t.queue) == 0 {
 		return next
 	}
 	trips := d.queueTrips(t)
@@ -170,9 +191,7 @@ func (d *Desk) review(t *truck) (next float64) {
 			d.finish(t, o, trip.Finish)
 		}
 	case !o.Accepted && o.Proposal == "" && d.settings.AcceptWithin > 0 && due(max(o.Offered, trip.Depart)+d.settings.AcceptWithin):
-		if d.propose(o, unaccepted); o.Status == Open {
-			t.state.Free = d.Now() + d.settings.AcceptWithin // so that another truck gets the chance
-		}
+		d.propose(o, unaccepted)
 		d.toReview.add(t)
 	case due(trip.Finish):
 		o.Delay += d.Now() + overdueStep - trip.Finish

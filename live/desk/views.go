@@ -168,7 +168,7 @@ type TruckState struct {
 	Position freight.Position `json:"position" doc:"Where it is thought to be now"`
 	Seen     *Sighting        `json:"seen,omitzero" doc:"Its last reported position"`
 	Chassis  bool             `json:"chassis" doc:"Whether it has an empty chassis"`
-	Free     float64          `json:"free" doc:"When its published orders are expected to be done"`
+	Free     float64          `json:"free" doc:"When this shift's published orders are expected to be done"`
 	Driven   float64          `json:"driven" doc:"Its minutes at the wheel by then, under the EU's hours"`
 	Schedule []Stop           `json:"schedule"`
 }

@@ -84,6 +84,14 @@ func (j *Journal) connect(connections int, pragmas ...string) (*sql.DB, error) {
 }
 
 func (j *Journal) open(maxBytes int64) (err error) {
+	// The folder may have been there already, and open to all. SQLite gives its log the file's mode.
+	file, err := os.OpenFile(filepath.Join(j.dir, File), os.O_CREATE|os.O_RDWR, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil {
+		return err
+	}
 	// Only fullfsync reaches the platter on macOS.
 	pragmas := []string{"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "journal_size_limit(16777216)", "cache_size(-8192)"}
 	if maxBytes > 0 {
