@@ -11,8 +11,13 @@ import (
 
 // award tells a truck its schedule, under a new version.
 func (b *Board) award(truck int32, out *market.Outbox) {
+	b.ledger.Trucks[truck].Version++
+	b.restate(truck, out)
+}
+
+// restate tells a truck its schedule, under the version that it has.
+func (b *Board) restate(truck int32, out *market.Outbox) {
 	a := &b.ledger.Trucks[truck]
-	a.Version++
 	b.stay(truck)
 	from := len(out.Jobs)
 	for _, order := range a.Schedule {
@@ -26,10 +31,14 @@ func (b *Board) award(truck int32, out *market.Outbox) {
 }
 
 // Ack takes a truck's word that it holds its current schedule, and sends it off
-// if it is standing. An acknowledgement of anything older is ignored.
+// if it is standing. An acknowledgement of anything older is ignored. A truck that
+// has missed a report is told again, and must acknowledge again.
 func (b *Board) Ack(ack *market.Ack, out *market.Outbox) {
 	a := b.account(ack.Truck)
 	if a == nil || ack.Epoch != b.ledger.Epoch || ack.Version != a.Version || !a.OwesAck && !a.Silent {
+		return
+	}
+	if b.behind(ack.Truck, ack.Heard, out) {
 		return
 	}
 	b.owe(&a.OwesAck, false)
@@ -76,15 +85,18 @@ func (b *Board) setOff(truck int32, out *market.Outbox) {
 	entry := &b.ledger.Orders[order]
 	a.Schedule = append(a.Schedule[:0], a.Schedule[1:]...)
 	b.stay(truck)
-	if b.foresees() && !schedule.Pass(b.rules, &a.Position, entry.Job, b.ledger.Now) {
+	if !b.foresees() && len(a.Schedule) == 0 {
+		a.Position = a.Outlook
+	} else if !schedule.Pass(b.rules, &a.Position, entry.Job, b.ledger.Now) {
 		b.open(order)
 		b.unsettle(exchange.OrderNews, order, truck)
 		b.confirm(truck, false, out)
 		return
 	}
 	entry.Status, a.Standing = Fixed, false
-	a.Version++
+	a.Version, a.Serial, a.Hauled = a.Version+1, a.Serial+1, a.Hauled+entry.Job.Haul.Minutes
 	d := next(&out.Dispatches)
+	d.Serial = a.Serial
 	d.Stamp, d.Truck, d.Version, d.Job, d.Depart = b.ledger.Stamp, truck, a.Version, entry.Job, b.ledger.Now
 	b.count(1)
 	b.observe(d)
@@ -92,10 +104,10 @@ func (b *Board) setOff(truck int32, out *market.Outbox) {
 	b.refile(truck)
 }
 
-// foresees reports whether the board needs to know where a trip will leave its
-// truck. Plain first-free sends a truck off the instant that it has priced the order.
+// foresees reports whether the board must price trips itself. Under plain first-free and
+// the basic rules, a truck has just priced its order, and no delay can put that out of reach.
 func (b *Board) foresees() bool {
-	return b.market != firstFree || b.options.Dials.View != nil || b.options.Dials.Delay > 0
+	return b.market != firstFree || !b.rules.Basic || b.options.Dials.View != nil || b.options.Dials.Delay > 0
 }
 
 // dispossess stops waiting for a truck, and puts its schedule back on the board.
@@ -113,18 +125,24 @@ func (b *Board) dispossess(truck int32, out *market.Outbox) {
 }
 
 // Expire gives up on the replies that are outstanding; the engine decides when
-// they are overdue. A silent truck's schedule goes back on the board. Each
-// Expire awards it an empty one, and it is called again once it acknowledges that.
+// they are overdue. A silent truck's schedule goes back on the board, and it is
+// awarded an empty one. Each later Expire repeats that award, and the truck is
+// called again once it acknowledges any of them.
 func (b *Board) Expire(out *market.Outbox) {
-	var silent []int32
+	var overdue []int32
 	for i := range b.ledger.Trucks {
-		if a := &b.ledger.Trucks[i]; a.OwesBid || a.OwesAck || a.OwesQuote > 0 || a.Silent {
-			silent = append(silent, int32(i))
+		if a := &b.ledger.Trucks[i]; a.OwesBid || a.OwesAck || a.OwesQuote > 0 {
+			overdue = append(overdue, int32(i))
+		} else if a.Silent {
+			b.restate(int32(i), out)
 		}
+	}
+	if len(overdue) == 0 {
+		return
 	}
 	b.adjourn(out)
 	b.remindBidders()
-	for _, truck := range silent {
+	for _, truck := range overdue {
 		b.ledger.Trucks[truck].Silent = true
 		b.dispossess(truck, out)
 	}
@@ -142,6 +160,7 @@ func (b *Board) TakeOver(out *market.Outbox) {
 		a := &b.ledger.Trucks[i]
 		b.owe(&a.OwesBid, false)
 		b.owe(&a.OwesAck, true)
+		b.recap(int32(i), out)
 		b.award(int32(i), out)
 	}
 }

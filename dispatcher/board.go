@@ -79,7 +79,7 @@ func (b *Board) Join(joins ...market.Join) {
 		if int(join.Truck) != len(b.ledger.Trucks) {
 			panic("dispatcher: trucks must join in the order of their numbers")
 		}
-		b.ledger.Trucks = append(b.ledger.Trucks, Account{Scope: join.Scope, Position: join.State, Outlook: join.State})
+		b.ledger.Trucks = append(b.ledger.Trucks, Account{Scope: join.Scope, Position: join.State, Outlook: join.State, Hauled: join.Hauled})
 		b.enrol(join.Truck)
 	}
 }

@@ -97,7 +97,7 @@ func (b *Board) call(truck int32, at float64, offers int32, out *market.Outbox) 
 		b.recall(true)
 		return false
 	}
-	call.Stamp, call.Truck = b.ledger.Stamp, truck
+	call.Stamp, call.Truck, call.Heard = b.ledger.Stamp, truck, a.heard()
 	b.owe(&a.OwesBid, true)
 	b.count(len(call.Jobs) + len(call.Others) + len(call.Rivals))
 	b.observe(call)
@@ -115,7 +115,7 @@ func (b *Board) Bid(bid *market.Bid, out *market.Outbox) {
 	b.owe(&a.OwesBid, false)
 	b.count(len(bid.Offers))
 	switch {
-	case b.lost(bid.Truck, 0):
+	case b.behind(bid.Truck, bid.Heard, out), b.lost(bid.Truck, 0):
 		b.pass(bid.Truck)
 		b.Remind(bid.Truck)
 	case b.market != firstFree:

@@ -41,10 +41,12 @@ type Entry struct {
 type Account struct {
 	Scope policy.Scope
 	// Position is how it is expected to stand before its schedule, and Outlook after it.
-	// First-free does not need the position, and keeps it only for a limited view or a delay.
 	Position, Outlook freight.State
 	Schedule          []int32
 	Version           uint32
+	// Serial and Hauled are as in the last [market.Report] or dispatch that it was sent.
+	Serial uint32
+	Hauled float64
 	// Standing is true between orders, from the start of its day.
 	Standing bool
 	// OwesBid and OwesAck mark the replies that the board waits for.
@@ -69,6 +71,8 @@ type Account struct {
 	// Silent is true from a missed reply until it is heard from again.
 	Silent bool
 }
+
+func (a *Account) heard() uint32 { return market.Heard(a.Serial, a.Version) }
 
 // idle reports whether the truck should be called for bids.
 func (a *Account) idle() bool { return a.Standing && a.wantsWork() }

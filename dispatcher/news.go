@@ -139,9 +139,15 @@ func (b *Board) report(r *market.Report, out *market.Outbox) {
 		}
 	}
 	b.observe(r)
-	out.Reports = append(out.Reports, *r)
+	if a.Serial > 0 || r.State != a.Position { // it knows where it joined
+		a.Serial++
+		out.Reports = append(out.Reports, *r)
+		b.number(&out.Reports[len(out.Reports)-1])
+	}
 	if b.foresees() {
 		b.compare(r)
+	} else {
+		a.Position = r.State
 	}
 	if len(a.Schedule) == 0 {
 		b.expect(r.Truck, &r.State)
@@ -159,6 +165,38 @@ func (b *Board) report(r *market.Report, out *market.Outbox) {
 		a.Standing = !a.Broken
 		b.dispatch(r.Truck, out)
 	}
+}
+
+// number marks a report as the latest word to its truck.
+func (b *Board) number(r *market.Report) {
+	a := &b.ledger.Trucks[r.Truck]
+	r.Epoch, r.Serial, r.Hauled = b.ledger.Epoch, a.Serial, a.Hauled
+}
+
+// recap tells a truck again where it stands, in place of all its reports and dispatches so far.
+func (b *Board) recap(truck int32, out *market.Outbox) {
+	a := &b.ledger.Trucks[truck]
+	if a.Serial == 0 {
+		return
+	}
+	r := next(&out.Reports)
+	r.What, r.Truck, r.Order, r.State = market.Engaged, truck, freight.Nobody, a.Position
+	if a.Standing {
+		r.What = market.Ready
+	}
+	b.number(r)
+}
+
+// behind reports whether a reply shows that its truck has missed something, and if so tells it all again.
+func (b *Board) behind(truck int32, heard uint32, out *market.Outbox) bool {
+	a := &b.ledger.Trucks[truck]
+	if heard == 0 || heard == a.heard() {
+		return false
+	}
+	b.recap(truck, out)
+	b.owe(&a.OwesAck, true)
+	b.award(truck, out)
+	return true
 }
 
 // compare replaces a truck's expected position with the reported one, and notes any surprise.

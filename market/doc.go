@@ -9,5 +9,6 @@
 //
 // Delivery may fail, repeat or come late. So each message between the board and
 // a truck has a [Stamp], and an [Award] states a truck's whole schedule under a
-// version number.
+// version number. Reports and dispatches get no reply, so they are numbered, and
+// each bid and acknowledgement shows whether any was missed: see [Heard].
 package market

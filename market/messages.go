@@ -23,6 +23,8 @@ type Join struct {
 	Truck int32
 	Scope policy.Scope
 	State freight.State
+	// Hauled is the minutes of hauling that it has done already.
+	Hauled float64
 }
 
 // News is everything that happened at one instant.
@@ -75,7 +77,7 @@ func (h Happening) String() string {
 }
 
 // A Report is the world's word on what a truck really did. The board passes it
-// on to the truck.
+// on to the truck, unless that has done nothing yet and stands as it joined.
 type Report struct {
 	What  Happening
 	Truck int32
@@ -83,13 +85,27 @@ type Report struct {
 	Order int32
 	// State is where and when the truck is next free, as far as can be told now.
 	State freight.State
+
+	// The board fills in the rest as it passes the report on. Serial numbers a truck's
+	// reports and dispatches together, from 1; a report without one is always news.
+	Epoch, Serial uint32
+	// Hauled is the minutes of hauling in the orders that the truck has set off for.
+	Hauled float64
 }
+
+// Heard sums up how much a truck has been told in one epoch: its last serial number and
+// the version of its schedule. Neither falls, so a truck that has missed anything
+// gives a lower figure than its board, which then tells it all again. It is never
+// 0, and a message with 0 is taken on trust.
+func Heard(serial, version uint32) uint32 { return 1 + serial + version }
 
 // A Call asks one truck for a bid, and tells it as much as its scope asked for.
 type Call struct {
 	Stamp
 	Truck int32
 	policy.Sight
+	// Heard is the board's figure for [Heard]. The call is meant for a truck that has the same.
+	Heard uint32
 }
 
 // An Offer is a truck's value for one order, in minutes of fleet cost saved.
@@ -107,6 +123,8 @@ type Bid struct {
 	Stamp
 	Truck  int32
 	Offers []Offer
+	// Heard is the truck's figure for [Heard].
+	Heard uint32
 }
 
 // A Lot is a run of orders that changes hands whole. It may be empty.
@@ -155,6 +173,8 @@ type Ack struct {
 	Version uint32
 	// Outlook is how the truck expects to stand at the end of that schedule.
 	Outlook freight.State
+	// Heard is the truck's figure for [Heard].
+	Heard uint32
 }
 
 // A Dispatch sends a truck off for the first order of its acknowledged
@@ -166,6 +186,8 @@ type Dispatch struct {
 	Version uint32
 	Job     *freight.Job
 	Depart  float64
+	// Serial is as in a [Report].
+	Serial uint32
 }
 
 // A Change is one truck's part in a trade.

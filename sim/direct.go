@@ -148,7 +148,7 @@ func (d *Direct) Wait() {
 
 // settle carries the bid to the board, and all that follows from it.
 func (d *Direct) settle() {
-	d.bid.Stamp, d.bid.Truck, d.calls = d.calls[0].Stamp, d.calls[0].Truck, d.calls[1:]
+	d.bid.Stamp, d.bid.Truck, d.bid.Heard, d.calls = d.calls[0].Stamp, d.calls[0].Truck, d.calls[0].Heard, d.calls[1:]
 	d.settling.Reset()
 	d.board.Bid(&d.bid, &d.settling)
 	d.deliver(&d.settling)

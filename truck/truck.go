@@ -23,6 +23,8 @@ type State struct {
 	Seed uint64
 	// Epoch is that of the newest board that it has heard from.
 	Epoch uint32
+	// Serial is that of the last report or dispatch that it has taken in from that board.
+	Serial uint32
 	// Position is the world's last word on where and when it is next free.
 	Position freight.State
 	// Heading is the order that it has set off for since then, if any, at Depart.
@@ -69,9 +71,12 @@ func (t *Truck) State() State {
 	return state
 }
 
+// Mind returns what the truck decides by.
+func (t *Truck) Mind() Mind { return t.mind }
+
 // Join returns the message with which the truck joins a board.
 func (t *Truck) Join() market.Join {
-	join := market.Join{Truck: t.state.Number, Scope: t.mind.Policy.Scope()}
+	join := market.Join{Truck: t.state.Number, Scope: t.mind.Policy.Scope(), Hauled: t.state.Hauled}
 	t.predict(&join.State)
 	if join.State.Priced() {
 		join.Scope.Urgent, join.Scope.Rivals = max(join.Scope.Urgent, charterUrgent), policy.All
@@ -82,6 +87,9 @@ func (t *Truck) Join() market.Join {
 // View returns what the truck's policy sees of a call, or nil if the truck would
 // pass on all of it. It is valid until the next call.
 func (t *Truck) View(call *market.Call) *policy.View {
+	if call.Heard != 0 && call.Heard != t.heard(call.Epoch) {
+		return nil // the orders were picked for a truck that stands elsewhere
+	}
 	v := &t.view
 	v.Sight = call.Sight
 	v.Rules, v.Truck = t.rules, t.state.Number
@@ -106,6 +114,7 @@ func (t *Truck) View(call *market.Call) *policy.View {
 // to nothing. The error is the policy's.
 func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 	bid.Stamp, bid.Truck, bid.Offers = call.Stamp, t.state.Number, bid.Offers[:0]
+	bid.Heard = t.heard(call.Epoch)
 	view := t.View(call)
 	if view == nil {
 		return nil
@@ -153,30 +162,40 @@ func (t *Truck) Quote(tender *market.Tender, quote *market.Quote) {
 // Accept takes on an award, unless the truck holds something newer, and
 // acknowledges the schedule that it then holds.
 func (t *Truck) Accept(award *market.Award, ack *market.Ack) {
-	if t.advance(award.Epoch, award.Version) {
+	if t.follow(award.Epoch) && award.Version > t.state.Version {
 		t.state.Schedule = append(t.state.Schedule[:0], award.Schedule...)
-		t.state.Awarded = award.Now
+		t.state.Version, t.state.Awarded = award.Version, award.Now
 	}
-	ack.Stamp, ack.Truck, ack.Version = award.Stamp, t.state.Number, t.state.Version
+	ack.Stamp, ack.Truck, ack.Version, ack.Heard = award.Stamp, t.state.Number, t.state.Version, t.heard(award.Epoch)
 	t.outlook(&ack.Outlook)
 }
 
-// SetOff starts the truck on an order.
+// SetOff starts the truck on an order. A dispatch states only a change, so it
+// counts only where it follows on from what the truck knows.
 func (t *Truck) SetOff(dispatch *market.Dispatch) {
-	if !t.advance(dispatch.Epoch, dispatch.Version) {
+	s := &t.state
+	if !t.follow(dispatch.Epoch) {
 		return
 	}
-	if s := t.state.Schedule; len(s) > 0 && s[0].Order == dispatch.Job.Order {
-		t.state.Schedule = slices.Delete(s, 0, 1)
+	next := dispatch.Version == s.Version+1
+	if next {
+		s.Version, s.Schedule = dispatch.Version, slices.Delete(s.Schedule, 0, min(len(s.Schedule), 1))
 	}
-	t.state.Heading, t.state.Depart = dispatch.Job, dispatch.Depart
-	t.state.Hauled += dispatch.Job.Haul.Minutes
+	if dispatch.Serial == s.Serial+1 || dispatch.Serial == 0 && next {
+		s.Serial, s.Heading, s.Depart = max(s.Serial, dispatch.Serial), dispatch.Job, dispatch.Depart
+		s.Hauled += dispatch.Job.Haul.Minutes
+	}
 }
 
-// Hear replaces the truck's prediction with the world's report.
+// Hear replaces the truck's prediction with the world's report, unless it knows of something later.
 func (t *Truck) Hear(report *market.Report) {
-	t.state.Position = report.State
-	t.state.Heading = nil
+	if report.Serial != 0 {
+		if !t.follow(report.Epoch) || report.Serial <= t.state.Serial {
+			return
+		}
+		t.state.Serial, t.state.Hauled = report.Serial, report.Hauled
+	}
+	t.state.Position, t.state.Heading = report.State, nil
 }
 
 // predict sets state to where and when the truck expects to be free.
@@ -195,12 +214,19 @@ func (t *Truck) outlook(state *freight.State) {
 	}
 }
 
-// advance moves the truck to an epoch and version, and reports whether they are
-// news. A new board's word holds whatever its version.
-func (t *Truck) advance(epoch, version uint32) bool {
-	if epoch < t.state.Epoch || epoch == t.state.Epoch && version <= t.state.Version {
-		return false
+// follow reports whether an epoch is that of the newest board. A new board's word
+// holds whatever its numbers, and its predecessor's awards are void.
+func (t *Truck) follow(epoch uint32) bool {
+	if s := &t.state; epoch > s.Epoch {
+		s.Epoch, s.Serial, s.Version, s.Schedule = epoch, 0, 0, s.Schedule[:0]
 	}
-	t.state.Epoch, t.state.Version = epoch, version
-	return true
+	return epoch == t.state.Epoch
+}
+
+// heard returns [market.Heard] for the board of an epoch.
+func (t *Truck) heard(epoch uint32) uint32 {
+	if epoch != t.state.Epoch {
+		return market.Heard(0, 0)
+	}
+	return market.Heard(t.state.Serial, t.state.Version)
 }

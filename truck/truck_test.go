@@ -139,3 +139,23 @@ func TestACharterBidsOnlyWhereItPays(t *testing.T) {
 		}
 	}
 }
+
+func TestReportsAndDispatchesCountOnlyInTheirOrder(t *testing.T) {
+	setup := yard()
+	tr := newTruck(setup, 0, policy.Closest())
+	tr.Accept(&market.Award{Version: 1, Schedule: jobs(setup, 0, 1)}, &market.Ack{})
+	tr.Hear(&market.Report{What: market.Finished, Serial: 3, Hauled: 60, State: setup.Trucks[0].After(&setup.Jobs[0], 115)})
+	tr.Hear(&market.Report{What: market.Started, Serial: 2, Hauled: 60, State: setup.Trucks[0].After(&setup.Jobs[0], 90)})
+
+	call, bid := market.Call{Sight: policy.Sight{Jobs: jobs(setup, 2), Offers: 1}, Heard: market.Heard(3, 2)}, market.Bid{}
+	if err := tr.Bid(&call, &bid); err != nil || len(bid.Offers) > 0 || bid.Heard >= call.Heard {
+		t.Errorf("without the dispatch it bid %+v, %v", bid, err)
+	}
+	tr.SetOff(&market.Dispatch{Version: 2, Serial: 1, Job: &setup.Jobs[0], Depart: 30})
+	if err := tr.Bid(&call, &bid); err != nil || len(bid.Offers) != 1 || bid.Heard != call.Heard {
+		t.Errorf("with it, it bid %+v, %v", bid, err)
+	}
+	if join := tr.Join(); join.State.Free != 115 || join.Hauled != 60 {
+		t.Errorf("it expects to be free at %v, and has hauled for %v minutes", join.State.Free, join.Hauled)
+	}
+}
