@@ -10,6 +10,7 @@ import (
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/audit"
+	"github.com/dray-fleet/dray/internal/awkward"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
@@ -41,7 +42,7 @@ func forDays(t *testing.T, every uint64, promise func(trial) error) {
 		first, end = uint64(*onlySeed), uint64(*onlySeed)+1
 	}
 	for seed := first; seed < end && failures < 20; seed += every {
-		day := randomDay(t, seed)
+		day := awkward.Day(seed)
 		for i, name := range policy.Names() {
 			c := trial{t, day, optionsFor(t, name, seed)}
 			spec := markets[(int(seed/every)+i)%len(markets)]
@@ -125,7 +126,7 @@ func TestRandomDaysBreakNoRule(t *testing.T) {
 
 func TestCentralPlansBreakNoRule(t *testing.T) {
 	for seed := range *dayCount {
-		c := trial{t, randomDay(t, seed), sim.Options{Timelines: true, Dials: market.Dials{Rounds: new(0.2)}}}
+		c := trial{t, awkward.Day(seed), sim.Options{Timelines: true, Dials: market.Dials{Rounds: new(0.2)}}}
 		c.options.Market = []string{solve.Central, solve.Hindsight}[seed%2]
 		if err := c.check(c.day, must(solve.Run(t.Context(), must(freight.Compile(c.day)), c.options, 1))); err != nil {
 			t.Errorf("seed %d, %s: %v", seed, c.options.Market, err)

@@ -86,7 +86,7 @@ func TestNobodyLearnsOfADisruptionEarly(t *testing.T) {
 // Random times seldom hit the very end of a step, or one container again and again. These are aimed.
 func TestAimedDisruptionsBreakNoRule(t *testing.T) {
 	forDays(t, 4, func(c trial) error {
-		d := &dice{Rand: rand.New(rand.NewPCG(c.options.Seed, 2))}
+		d := rand.New(rand.NewPCG(c.options.Seed, 2))
 		hit, list := withDisruptions(c.day)
 		p, now, victim := c.run(hit), 0.0, ""
 		for range 4 {
@@ -95,7 +95,7 @@ func TestAimedDisruptionsBreakNoRule(t *testing.T) {
 				break
 			}
 			// Whole seconds tie exactly with a step's ends, or not at all.
-			now, victim = math.Round(60*pick(d, step.Begin, step.End, (step.Begin+step.End)/2))/60, step.Order
+			now, victim = math.Round(60*[]float64{step.Begin, step.End, (step.Begin + step.End) / 2}[d.IntN(3)])/60, step.Order
 			switch d.IntN(6) {
 			case 0:
 				list.Cancellations = append(list.Cancellations, freight.Cancellation{Order: victim, At: now})
@@ -118,7 +118,7 @@ func TestAimedDisruptionsBreakNoRule(t *testing.T) {
 }
 
 // aim picks a step that begins from now on, and is for the victim if any is.
-func aim(d *dice, p *plan, now float64, victim string) (truck string, step freight.Segment, ok bool) {
+func aim(d *rand.Rand, p *plan, now float64, victim string) (truck string, step freight.Segment, ok bool) {
 	best := 0.0
 	for _, line := range p.Timelines {
 		for _, s := range line.Segments {

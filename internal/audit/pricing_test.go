@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/awkward"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 )
@@ -25,7 +26,7 @@ func TestDroppingAnOrderNeverPays(t *testing.T) { forDays(t, 2, droppingNeverPay
 func TestDroppingAnOrderDoesNotPayInALongPlan(t *testing.T) {
 	for _, seed := range []uint64{5486, 7546, 8764, 9270} {
 		for _, name := range policy.Names() {
-			c := trial{T: t, day: randomDay(t, seed), options: optionsFor(t, name, seed)}
+			c := trial{T: t, day: awkward.Day(seed), options: optionsFor(t, name, seed)}
 			if err := c.keeps(droppingNeverPays); err != nil {
 				t.Errorf("seed %d, policy %s: %v", seed, name, err)
 			}

@@ -1,10 +1,10 @@
-package audit_test
+// Package awkward draws small days on which every rule and disruption gets a turn, for tests.
+package awkward
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"testing"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/sim"
@@ -30,7 +30,8 @@ func (d *dice) minutes(low, high int) float64 {
 	return float64(low + d.grid*d.IntN((high-low)/d.grid+1))
 }
 
-func randomDay(t testing.TB, seed uint64) *freight.Day {
+// Day returns the day of a seed: up to 9 trucks and 30 orders.
+func Day(seed uint64) *freight.Day {
 	d := &dice{Rand: rand.New(rand.NewPCG(seed, 0)), day: &freight.Day{Terminals: []freight.Place{}}}
 	d.grid, d.often = pick(d, 1, 5, 15, 15, 30), pick(d, 0, 0.3, 0.5, 0.5, 1, 1, 1, 1, 1.5, 1.5)
 	d.drawSites()
@@ -54,7 +55,7 @@ func randomDay(t testing.TB, seed uint64) *freight.Day {
 	case "drawn":
 		day, err := sim.Mishaps{Noise: 0.3, Breakdowns: 0.3, Cancellations: 0.15, Changes: 0.2, Delays: 0.6}.Draw(d.day, seed)
 		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
+			panic(fmt.Errorf("seed %d: %w", seed, err))
 		}
 		return day
 	}
