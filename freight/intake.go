@@ -35,6 +35,15 @@ func NewIntake(day *Day) (*Intake, error) {
 	return in, nil
 }
 
+// OnRoads returns a fresh intake for the same fleet, with sound roads. Legs to places that they lack are estimated.
+func (in *Intake) OnRoads(roads *Roads) *Intake {
+	fleet := *in.Day
+	fleet.Roads = roads
+	setup, c := translate(&fleet)
+	c.ids = in.compiler.ids
+	return &Intake{Setup: setup, compiler: c, area: in.area}
+}
+
 func (in *Intake) validator() *validator {
 	return &validator{
 		day: &Day{Terminals: in.Day.Terminals, Trucks: in.Day.Trucks}, areaKm: cmp.Or(in.Day.AreaKm, DefaultAreaKm),
@@ -92,7 +101,7 @@ func (in *Intake) CheckPosition(lat, lon float64) Faults {
 func (in *Intake) Job(order Order, number int32) *Job {
 	job := &Job{}
 	in.compiler.job(job, &order, number)
-	if order.After != "" {
+	if in.compiler.faults = nil; order.After != "" {
 		job.Follows = Nobody
 	}
 	return job

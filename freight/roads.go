@@ -21,6 +21,34 @@ type Roads struct {
 	Legs []Leg
 }
 
+// Numbers returns the position of each site. Nil roads have none.
+func (r *Roads) Numbers() map[Site]int32 {
+	numbers := map[Site]int32{}
+	for i := 0; r != nil && i < len(r.Sites); i++ {
+		numbers[r.Sites[i]] = int32(i)
+	}
+	return numbers
+}
+
+// Among returns the roads between those of some sites that are listed.
+func (r *Roads) Among(sites []Site) *Roads {
+	among, numbers := &Roads{Source: r.Source}, r.Numbers()
+	var kept []int
+	for _, site := range sites {
+		if number, ok := numbers[site]; ok {
+			among.Sites, kept = append(among.Sites, site), append(kept, int(number))
+			delete(numbers, site)
+		}
+	}
+	among.Legs = make([]Leg, 0, len(kept)*len(kept))
+	for _, from := range kept {
+		for _, to := range kept {
+			among.Legs = append(among.Legs, r.Legs[from*len(r.Sites)+to])
+		}
+	}
+	return among
+}
+
 // NoRoad returns the leg that cannot be driven.
 func NoRoad() Leg { return Leg{math.Inf(1), math.Inf(1)} }
 

@@ -33,12 +33,18 @@ func compile(day *Day) (*Setup, *compiler, error) {
 	if err := day.Validate(); err != nil {
 		return nil, nil, err
 	}
+	s, c := translate(day)
+	if c.faults != nil {
+		return nil, nil, c.faults
+	}
+	return s, c, nil
+}
+
+// translate compiles a valid day. Its faults are the places that the roads lack.
+func translate(day *Day) (*Setup, *compiler) {
 	c := &compiler{day: day, zones: map[string]Zone{}}
 	if day.Roads != nil {
-		c.sites = make(map[Site]int32, len(day.Roads.Sites))
-		for i, site := range day.Roads.Sites {
-			c.sites[site] = int32(i)
-		}
+		c.sites = day.Roads.Numbers()
 	}
 	c.rules = &Rules{
 		Terminals: make([]Stop, len(day.Terminals)),
@@ -56,12 +62,9 @@ func compile(day *Day) (*Setup, *compiler, error) {
 	for i := range day.Orders {
 		c.job(&s.Jobs[i], &day.Orders[i], int32(i))
 	}
-	if c.faults != nil {
-		return nil, nil, c.faults
-	}
 	s.Applied = c.applied()
 	c.rules.Basic = c.used.basic()
-	return s, c, nil
+	return s, c
 }
 
 func valueOr(value *float64, absent float64) float64 {
@@ -121,6 +124,7 @@ func (c *compiler) stop(stop *Stop, p *Place) {
 	if c.sites != nil {
 		var ok bool
 		if stop.Site, ok = c.sites[p.Site()]; !ok {
+			stop.Site = OffRoads
 			c.faults = append(c.faults, Fault{Problem: fmt.Sprintf("the roads lack the place %.64q at lat %v, lon %v", p.Name, p.Lat, p.Lon)})
 		}
 	}

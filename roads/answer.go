@@ -31,6 +31,8 @@ type strayError struct{ position position }
 
 func (strayError) Error() string { return "OSRM finds no road near a place" }
 
+var errSomeStray = errors.New("OSRM finds no road near one of the places (NoSegment); check that its map covers them")
+
 func readAnswer(body []byte, sp span) (*block, error) {
 	var a answer
 	if json.Unmarshal(body, &a) != nil || a.Code == "" {
@@ -88,7 +90,7 @@ func (a *answer) refusal(sp span) error {
 		if _, err := fmt.Sscanf(a.Message, "Could not find a matching segment for coordinate %d", &i); err == nil && i < uint(len(positions)) {
 			return strayError{positions[i]}
 		}
-		return errors.New("OSRM finds no road near one of the places (NoSegment); check that its map covers them")
+		return errSomeStray
 	case "NoTable":
 		problem = "found no routes at all (NoTable); check that its map covers the places"
 	case "NotImplemented":

@@ -59,23 +59,38 @@ func (c cache) store(b *block, now time.Time) error {
 	return outfile.WriteBytes(filepath.Join(c.dir, name), data.Bytes())
 }
 
-// load adds the blocks to a survey, oldest first, and removes those that have
-// expired. Whatever cannot be read is left for the server to give again.
-func (c cache) load(s *survey, now time.Time) {
-	entries, _ := os.ReadDir(c.dir)
-	for _, entry := range entries {
-		var fetched int64
-		var sum []byte
-		if _, err := fmt.Sscanf(entry.Name(), blockName, &fetched, &sum); err != nil {
-			continue
+// files yields each block's path and checksum, oldest first, and removes those that have expired on the way.
+func (c cache) files(now time.Time) func(yield func(path string, sum []byte) bool) {
+	return func(yield func(string, []byte) bool) {
+		entries, _ := os.ReadDir(c.dir)
+		for _, entry := range entries {
+			var fetched int64
+			var sum []byte
+			if _, err := fmt.Sscanf(entry.Name(), blockName, &fetched, &sum); err != nil {
+				continue
+			}
+			path := filepath.Join(c.dir, entry.Name())
+			if now.Sub(time.Unix(0, fetched)).Abs() >= c.age {
+				_ = os.Remove(path)
+			} else if !yield(path, sum) {
+				return
+			}
 		}
-		path := filepath.Join(c.dir, entry.Name())
-		if now.Sub(time.Unix(0, fetched)).Abs() >= c.age {
-			_ = os.Remove(path)
-		} else if b, ok := readBlock(path, sum, s.overlaps); ok {
+	}
+}
+
+// load adds the blocks to a survey. Whatever cannot be read is left for the server to give again.
+func (c cache) load(s *survey, now time.Time) {
+	for path, sum := range c.files(now) {
+		if b, ok := readBlock(path, sum, s.overlaps); ok {
 			s.add(b)
 		}
 	}
+}
+
+// expire removes the blocks that are too old, and reads none.
+func (c cache) expire(now time.Time) {
+	c.files(now)(func(string, []byte) bool { return false })
 }
 
 // readBlock returns a block if it is sound. It reads no further than the span

@@ -49,7 +49,7 @@ func (g *grid) set(from, to int, row table.Row, column int, parser *table.Parser
 		err = fmt.Errorf("is %.64q, which differs from an earlier cell for the same leg", row.Cell(column))
 	}
 	if err != nil {
-		g.faults.add("row %d: the %s from %.64q to %.64q %v", row.Number, g.quantity.name, g.places.keys[from], g.places.keys[to], err)
+		g.faults.blame(g.places.first[max(from, to)], "row %d: the %s from %.64q to %.64q %v", row.Number, g.quantity.name, g.places.keys[from], g.places.keys[to], err)
 		return
 	}
 	g.values[from*len(g.listed)+to] = value
@@ -103,9 +103,9 @@ func (g *grid) checkPlaces(t *table.Table) {
 		switch other := alike[loosely(name)]; {
 		case g.listed[place]:
 		case other != "" && other != name:
-			g.faults.add("the matrix lacks the place %.64q; it has %.64q, but names must match exactly", name, other)
+			g.faults.blame(g.places.first[place], "the matrix lacks the place %.64q; it has %.64q, but names must match exactly", name, other)
 		default:
-			g.faults.add("the matrix lacks the place %.64q", name)
+			g.faults.blame(g.places.first[place], "the matrix lacks the place %.64q", name)
 		}
 	}
 }
@@ -118,7 +118,7 @@ func (g *grid) checkLegs() {
 				continue
 			}
 			if math.IsNaN(g.at(from, to)) {
-				g.faults.add("the matrix lacks the leg from %.64q to %.64q; give each direction, with an empty cell if there is no road", origin, destination)
+				g.faults.blame(g.places.first[max(from, to)], "the matrix lacks the leg from %.64q to %.64q; give each direction, with an empty cell if there is no road", origin, destination)
 			}
 			twoWay = twoWay || g.at(from, to)+g.at(to, from) < math.Inf(1)
 		}

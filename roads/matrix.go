@@ -90,9 +90,9 @@ func namedPlaces(sites []freight.Site) (*index[string], error) {
 	var f faults
 	for i, site := range sites {
 		if first := places.first[places.of[i]]; places.keys[places.of[i]] == "" {
-			f.add("%s has no name, so a matrix cannot list it", describe(site))
+			f.blame(site, "%s has no name, so a matrix cannot list it", describe(site))
 		} else if positionOf(first) != positionOf(site) {
-			f.add("%s and %s share a name, so a matrix cannot tell them apart", describe(first), describe(site))
+			f.blame(site, "%s and %s share a name, so a matrix cannot tell them apart", describe(first), describe(site))
 		}
 	}
 	return places, f.err()

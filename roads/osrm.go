@@ -74,6 +74,13 @@ func (o *OSRM) check() error {
 // cache lacks. An error is a [*ServerError], the context's, or else the fault of
 // the sites or the settings.
 func (o OSRM) Roads(ctx context.Context, sites []freight.Site) (*freight.Roads, error) {
+	return o.extend(ctx, nil, sites)
+}
+
+// fewSites is how many new sites are quicker to ask for than to look for in a cache of many answers.
+const fewSites = 20
+
+func (o OSRM) extend(ctx context.Context, known *freight.Roads, sites []freight.Site) (*freight.Roads, error) {
 	client, err := newClient(&o)
 	if err = errors.Join(err, o.check()); err != nil {
 		return nil, err
@@ -85,14 +92,21 @@ func (o OSRM) Roads(ctx context.Context, sites []freight.Site) (*freight.Roads, 
 	}
 	s := newSurvey(places)
 	cache := newCache(o.CacheDir, client.identity(), o.CacheAge)
-	cache.load(s, time.Now())
+	if known == nil || len(sites) > len(known.Sites)+fewSites {
+		cache.load(s, time.Now())
+	} else {
+		cache.expire(time.Now())
+	}
+	if known != nil {
+		s.add(blockOf(known))
+	}
 	if err := o.complete(ctx, s, client, cache); err != nil {
 		return nil, err
 	}
 	var far faults
 	for i, metres := range s.snaps {
 		if metres > o.SnapMetres {
-			far.add("%s is %.0f m from the nearest road on OSRM's map, and the limit is %v m; check the position, and that the map covers it",
+			far.blame(places.first[i], "%s is %.0f m from the nearest road on OSRM's map, and the limit is %v m; check the position, and that the map covers it",
 				describe(places.first[i]), metres, o.SnapMetres)
 		}
 	}
@@ -125,7 +139,10 @@ func (o *OSRM) complete(ctx context.Context, s *survey, client *client, cache ca
 		return nil
 	})
 	if stray, ok := errors.AsType[strayError](err); ok {
-		return fmt.Errorf("OSRM finds no road near %s", describe(s.places.first[s.places.numbers[stray.position]]))
+		var f faults
+		site := s.places.first[s.places.numbers[stray.position]]
+		f.blame(site, "OSRM finds no road near %s", describe(site))
+		return f.err()
 	}
 	return err
 }

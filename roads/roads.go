@@ -28,7 +28,11 @@ type index[K comparable] struct {
 
 func newIndex[K comparable](sites []freight.Site, keyOf func(freight.Site) K) (*index[K], error) {
 	if len(sites) > MaxSites {
-		return nil, fmt.Errorf("the day has %d places; road times allow %d", len(sites), MaxSites)
+		fault := &siteError{fmt.Errorf("the day has %d places; road times allow %d", len(sites), MaxSites), map[freight.Site]string{}}
+		for _, site := range sites[MaxSites:] {
+			fault.reasons[site] = fault.Error()
+		}
+		return nil, fault
 	}
 	x := &index[K]{sites: sites, numbers: map[K]int{}, of: make([]int, len(sites))}
 	for i, site := range sites {
@@ -81,6 +85,8 @@ func describe(site freight.Site) string {
 type faults struct {
 	shown []string
 	count int
+	// reasons has the first problem of each site that is to blame for one.
+	reasons map[freight.Site]string
 }
 
 func (f *faults) add(format string, args ...any) {
@@ -89,7 +95,24 @@ func (f *faults) add(format string, args ...any) {
 	}
 }
 
+// blame adds a problem that leaving a site out would mend.
+func (f *faults) blame(site freight.Site, format string, args ...any) {
+	if f.add(format, args...); f.reasons == nil {
+		f.reasons = map[freight.Site]string{}
+	}
+	if f.reasons[site] == "" {
+		f.reasons[site] = fmt.Sprintf(format, args...)
+	}
+}
+
 func (f *faults) err() error {
+	if f.reasons != nil {
+		return &siteError{f.summary(), f.reasons}
+	}
+	return f.summary()
+}
+
+func (f *faults) summary() error {
 	switch f.count {
 	case 0:
 		return nil

@@ -14,6 +14,15 @@ type block struct {
 	figures
 }
 
+// blockOf returns roads that are known as if the server had just given them.
+func blockOf(known *freight.Roads) *block {
+	positions := make([]position, len(known.Sites))
+	for i, site := range known.Sites {
+		positions[i] = positionOf(site)
+	}
+	return &block{span{positions, positions}, figures{known.Legs, make([]float64, 2*len(positions))}}
+}
+
 type figures struct {
 	// Legs are row by row, as the server gave them: some may be negative.
 	Legs []freight.Leg
