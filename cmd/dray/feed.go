@@ -21,7 +21,8 @@ func feedCommand() *cobra.Command {
 		Short: "Replay a day file into a running service",
 		Long: "Posts a day's orders to dray serve, which holds each back until its release. If the service runs with\n" +
 			"--clock simulated, it also moves that clock, instant by instant, to the end of the work, and plays the\n" +
-			"day's breakdowns, cancellations and new deadlines. Feeding a day twice changes nothing.",
+			"day's breakdowns, cancellations and new deadlines. Its terminal delays become holdups, on any clock.\n" +
+			"Feeding a day twice changes nothing.",
 		Example: `  dray feed day.json
   dray feed day.json --to https://dray.example:8443 --token-file token
   dray feed tuesday.json --next-day --prefix tue-`,

@@ -61,20 +61,21 @@ func (r *Replay) Play(ctx context.Context, day *freight.Day) (*Tally, error) {
 	if r.NextDay && !stepped {
 		return nil, errors.New("the service's clock runs by itself, so its next date cannot be begun early")
 	} else if r.NextDay {
-		if err := r.Client.Call(ctx, "PUT /v1/roster", day.Trucks, nil); err != nil {
-			return nil, err
-		}
-		if err := r.Client.Call(ctx, "POST /v1/clock/next-day", nil, &t.Status); err != nil {
+		if err := r.beginDay(ctx, day, &t.Status); err != nil {
 			return nil, err
 		}
 	}
-	orders, due := r.postings(day)
-	acts := r.acts(day)
-	if d := day.Disruptions; d != nil {
-		t.Unplayed = len(d.Noise) + len(d.Delays)
-	}
-	if !stepped {
-		t.Unplayed, acts = t.Unplayed+len(acts), nil
+	disruptions := cmp.Or(day.Disruptions, &freight.Disruptions{})
+	orders, due := r.postings(day, disruptions)
+	acts := r.acts(day, disruptions)
+	if t.Unplayed = len(disruptions.Noise); !stepped {
+		// A delay states its own times, so it alone can be told in advance.
+		all := len(acts)
+		acts = slices.DeleteFunc(acts, func(a act) bool { return a.route != setHoldup })
+		t.Unplayed += all - len(acts)
+		for i := range acts {
+			acts[i].at = 0
+		}
 		clear(due)
 	}
 	for len(orders)+len(acts) > 0 {
@@ -95,9 +96,9 @@ func (r *Replay) Play(ctx context.Context, day *freight.Day) (*Tally, error) {
 			return nil, err
 		}
 		for orders, due = orders[n:], due[n:]; len(acts) > 0 && acts[0].at <= now; acts = acts[1:] {
-			// As in a run, a change that comes too late changes nothing.
+			// As in a run, a change that comes too late changes nothing. Nor does one that the service finds invalid.
 			err := r.Client.Call(ctx, acts[0].route, acts[0].body, nil)
-			if refusal, ok := errors.AsType[*StatusError](err); ok && slices.Contains([]int{http.StatusConflict, http.StatusNotFound}, refusal.Status) {
+			if refusal, ok := errors.AsType[*StatusError](err); ok && slices.Contains([]int{http.StatusConflict, http.StatusNotFound, http.StatusUnprocessableEntity}, refusal.Status) {
 				t.Unplayed++
 			} else if err != nil {
 				return nil, err
@@ -113,20 +114,58 @@ func (r *Replay) Play(ctx context.Context, day *freight.Day) (*Tally, error) {
 	return t, r.Client.Call(ctx, "GET /v1/status", nil, &t.Status)
 }
 
-// postings returns a day's orders in the order in which they are to be posted, and
-// when: at its release or, so that it is known in time, at that of one that follows it.
-func (r *Replay) postings(day *freight.Day) (orders []dayfile.Posting, due []float64) {
+// beginDay begins the service's next date with a day's trucks, mended if they had broken down.
+func (r *Replay) beginDay(ctx context.Context, day *freight.Day, status *live.Status) error {
+	var fleet struct {
+		Trucks []desk.TruckState `json:"trucks"`
+	}
+	for _, call := range []struct {
+		route        string
+		body, answer any
+	}{{"PUT /v1/roster", day.Trucks, nil}, {"POST /v1/clock/next-day", nil, status}, {"GET /v1/trucks", nil, &fleet}} {
+		if err := r.Client.Call(ctx, call.route, call.body, call.answer); err != nil {
+			return err
+		}
+	}
+	for _, t := range fleet.Trucks {
+		if t.Status != "broken-down" {
+			continue
+		}
+		if err := r.Client.Call(ctx, "POST /v1/reports", desk.Report{ID: "ready on " + status.Date, Truck: t.ID, Kind: desk.Ready}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// postings returns a day's orders in the order in which they are to be posted, and when:
+// at its release, or sooner if a change to it or an order that follows it comes sooner.
+func (r *Replay) postings(day *freight.Day, d *freight.Disruptions) (orders []dayfile.Posting, due []float64) {
 	ids, turns := day.IDs(), make([]int32, 0, len(day.Orders))
-	at := make([]float64, len(day.Orders))
+	at, named := make([]float64, len(day.Orders)), make([]float64, len(day.Orders))
 	byRelease := make([]int32, len(day.Orders))
 	for i := range byRelease {
-		byRelease[i], at[i] = int32(i), -1
+		byRelease[i], at[i], named[i] = int32(i), -1, day.Orders[i].Release
 	}
-	slices.SortStableFunc(byRelease, func(a, b int32) int { return cmp.Compare(day.Orders[a].Release, day.Orders[b].Release) })
+	for _, c := range d.Cancellations {
+		named[ids.Orders[c.Order]] = min(named[ids.Orders[c.Order]], c.At)
+	}
+	for _, c := range d.Changes {
+		named[ids.Orders[c.Order]] = min(named[ids.Orders[c.Order]], c.At)
+	}
+	if len(d.Cancellations) > 0 {
+		// The service refuses an order that follows a cancelled one, so it must have it by then.
+		for i := range day.Orders {
+			if day.Orders[i].After != "" {
+				named[i] = 0
+			}
+		}
+	}
+	slices.SortStableFunc(byRelease, func(a, b int32) int { return cmp.Compare(named[a], named[b]) })
 	for _, first := range byRelease {
 		from := len(turns)
 		for i, ok := first, true; ok && at[i] < 0; i, ok = ids.Orders[day.Orders[i].After] {
-			at[i], turns = day.Orders[first].Release, append(turns, i)
+			at[i], turns = named[first], append(turns, i)
 		}
 		slices.Reverse(turns[from:])
 	}
@@ -140,9 +179,17 @@ func (r *Replay) postings(day *freight.Day) (orders []dayfile.Posting, due []flo
 	return orders, due
 }
 
-func (r *Replay) acts(day *freight.Day) (acts []act) {
-	d := cmp.Or(day.Disruptions, &freight.Disruptions{})
+const setHoldup = "POST /v1/holdups"
+
+func (r *Replay) acts(day *freight.Day, d *freight.Disruptions) (acts []act) {
 	path := func(order string) string { return " /v1/orders/" + url.PathEscape(r.Prefix+order) }
+	for i, delay := range d.Delays {
+		terminal := &day.Terminals[delay.Terminal-1]
+		acts = append(acts, act{delay.From, setHoldup, desk.Holdup{
+			ID: fmt.Sprintf("%sdelay %d", r.Prefix, i+1), Place: terminal.Name, Lat: &terminal.Lat, Lon: &terminal.Lon,
+			From: &delay.From, Until: delay.Until, Minutes: delay.Minutes,
+		}})
+	}
 	for _, b := range d.Breakdowns {
 		report := desk.Report{ID: fmt.Sprintf("%sbreakdown at %v", r.Prefix, b.At), Truck: b.Truck, Kind: desk.Breakdown}
 		acts = append(acts, act{b.At, "POST /v1/reports", report})

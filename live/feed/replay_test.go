@@ -9,6 +9,7 @@ import (
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/osrmtest"
 	"github.com/dray-fleet/dray/live/desk"
 	"github.com/dray-fleet/dray/live/feed"
 	"github.com/dray-fleet/dray/live/internal/livetest"
@@ -43,6 +44,18 @@ func withRules(day *freight.Day) *freight.Day {
 	return day
 }
 
+// withRoads gives a day the legs of a map on which driving east is slower.
+func withRoads(day *freight.Day) *freight.Day {
+	day.Roads = &freight.Roads{Source: "a test", Sites: day.Sites()}
+	for _, from := range day.Roads.Sites {
+		for _, to := range day.Roads.Sites {
+			seconds, metres, _ := osrmtest.Leg(osrmtest.Location{from.Lon, from.Lat}, osrmtest.Location{to.Lon, to.Lat})
+			day.Roads.Legs = append(day.Roads.Legs, freight.Leg{Minutes: seconds / 60, Km: metres / 1000})
+		}
+	}
+	return day
+}
+
 func TestADayFedLiveGivesThePlanOfARun(t *testing.T) {
 	for seed, name := range market.Names() {
 		generate := func(notice *float64) *freight.Day {
@@ -54,6 +67,7 @@ func TestADayFedLiveGivesThePlanOfARun(t *testing.T) {
 		}{
 			"all at midnight":       {generate(nil), policy.Default()},
 			"short notice and ties": {generate(new(150.0)), policy.Closest()},
+			"road times":            {withRoads(generate(new(150.0))), policy.Default()},
 			"further rules":         {withRules(generate(new(200.0))), policy.Default()},
 		} {
 			t.Run(name+"/"+kind, func(t *testing.T) {
@@ -92,7 +106,9 @@ func TestADayFedLiveGivesThePlanOfARun(t *testing.T) {
 func TestADisruptedDayIsPlayed(t *testing.T) {
 	t.Parallel()
 	day := sure(sim.Scenario{Number: 2}.Generate(1))
+	day.Orders[0].Release = 100 // That is after its cancellation.
 	day.Disruptions = &freight.Disruptions{
+		Delays:        []freight.TerminalDelay{{Terminal: 1, From: 300, Until: 900, Minutes: 40}},
 		Breakdowns:    []freight.Breakdown{{Truck: "T2", At: 500}},
 		Cancellations: []freight.Cancellation{{Order: "O1", At: 10}},
 		Changes:       []freight.DeadlineChange{{Order: "O2", At: 20, Deadline: 1234}, {Order: "O1", At: 20, Deadline: 1234}},
@@ -103,7 +119,18 @@ func TestADisruptedDayIsPlayed(t *testing.T) {
 	}
 	site.Want("GET /v1/orders/O2", "", http.StatusOK, "'deadline':1234")
 	site.Want("GET /v1/days/today/plan", "", http.StatusOK, "'cancelled': [\n  {'order': 'O1'")
+	site.Want("GET /v1/timeline", "", http.StatusOK, "'held'")
+	site.Want("GET /v1/status", "", http.StatusOK, "'from':300,'until':900,'minutes':40")
 	site.Audit()
+
+	events := site.LastEvent()
+	if sure(replay.Play(t.Context(), day)); site.LastEvent() != events {
+		t.Errorf("feeding it again made %d events", site.LastEvent()-events)
+	}
+	replay.NextDay, replay.Prefix, day.Disruptions = true, "next-", nil
+	if tally := sure(replay.Play(t.Context(), day)); tally.Status.Trucks != 5 {
+		t.Errorf("the next day had %d trucks", tally.Status.Trucks)
+	}
 }
 
 // The long form is BenchmarkServeMonth, in cmd/dray.
