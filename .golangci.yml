@@ -337,6 +337,7 @@ linters:
             - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/live/journal
             - github.com/dray-fleet/dray/live/desk
+            - github.com/dray-fleet/dray/roads
         live-edges:
           list-mode: lax
           files: ["${base-path}/live/{api,dashboard,feed}/**", "!$test"]

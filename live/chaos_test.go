@@ -3,12 +3,15 @@ package live_test
 import (
 	"flag"
 	"fmt"
+	"math"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/live/api"
 	"github.com/dray-fleet/dray/live/desk"
 	"github.com/dray-fleet/dray/live/internal/livetest"
@@ -107,11 +110,29 @@ func (c *chaos) checkSchedules() {
 	}
 }
 
+// oneWayRoads lead everywhere, but not from the mill to the south.
+func oneWayRoads(_ *freight.Roads, sites []freight.Site) (*freight.Roads, error) {
+	roads := &freight.Roads{Sites: slices.Clone(sites)}
+	for _, from := range sites {
+		for _, to := range sites {
+			leg := freight.Leg{Minutes: 200 * math.Abs(from.Lat-to.Lat), Km: 1}
+			if from.Lat == livetest.Mill.Lat && to.Lat < livetest.Yard.Lat {
+				leg = freight.NoRoad()
+			}
+			roads.Legs = append(roads.Legs, leg)
+		}
+	}
+	return roads, nil
+}
+
 func TestWhateverHappensEachOrderHasOneOwnerAndEnds(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		options := livetest.Options(t.TempDir())
 		options.Play.Market, options.Play.Dials.Rounds = rapid.SampledFrom(market.Names()).Draw(r, "market"), new(1.0)
 		options.Desk.AcceptWithin, options.Desk.Slip, options.Desk.ApproveMoves = 20, 30, rapid.Bool().Draw(r, "approve")
+		if rapid.Bool().Draw(r, "roads") {
+			options.Roads = oneWayRoads
+		}
 		c := &chaos{Site: livetest.Start(r, options), T: r}
 		c.At(350)
 		for range 30 {
@@ -123,7 +144,7 @@ func TestWhateverHappensEachOrderHasOneOwnerAndEnds(t *testing.T) {
 		}
 
 		// Once the planner lets go and the drivers do as they are told, all work ends.
-		c.Options.Desk.SimulatedDrivers = true
+		c.Options.Desk.SimulatedDrivers, c.Options.Roads, c.Options.NoRoads = true, nil, true
 		c.Restart()
 		for _, truck := range []string{"T1", "T2"} {
 			c.enlist("POST /v1/trucks", truck)

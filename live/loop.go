@@ -67,6 +67,9 @@ func newLoop(s *Service) (*loop, error) {
 	if err := o.Play.Policies.Check(l.desk.Fleet()); err != nil && o.Play.Policies.Check(l.desk.Filed()) != nil {
 		return nil, OptionError{err}
 	}
+	if err := l.layRoads(); err != nil {
+		return nil, err
+	}
 	for _, id := range l.desk.Damaged() {
 		o.Logger.Error("an order's row in the journal is damaged; post the order again, or restore a backup", zap.String("order", id))
 	}
@@ -207,8 +210,10 @@ func (l *loop) commit() (trouble, err error) {
 		if err := l.restore(); l.desk == nil {
 			return trouble, errors.Join(trouble, err)
 		}
+		l.desk.SetRoads(l.surveyor.saved.Load())
 		l.startClock()
 	} else {
+		l.surveyor.saved.Store(l.desk.Roads())
 		l.metrics.committed(events, time.Since(began))
 	}
 	// Saving the market's decisions takes at most a third of the loop's time.

@@ -60,6 +60,9 @@ func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
 	}
 	gauge("dray_orders_at_risk", "Unfinished orders that need the planner's eye.", float64(status.AtRisk), nil)
 	gauge("dray_expected_lateness_seconds", "The date's lateness, real and expected.", 60*status.ExpectedLateness, nil)
+	if size, err := c.journal.Bytes(); err == nil {
+		gauge("dray_journal_bytes", "The part of the journal's file that is in use.", float64(size), nil)
+	}
 	gauge("dray_trucks", "Trucks in service.", float64(status.Trucks), nil)
 	gauge("dray_damaged_orders", "Unfinished orders whose rows are damaged.", float64(len(status.Damaged)), nil)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/dray-fleet/dray/live/desk"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
+	"github.com/dray-fleet/dray/roads"
 	"github.com/dray-fleet/dray/sim"
 )
 
@@ -25,6 +26,12 @@ type Options struct {
 	// Fleet gives the trucks, the terminals and the rules, but not the orders. If the
 	// journal was started with another fleet, this one takes over on the next date.
 	Fleet *freight.Day
+	// Roads gives the road times of each place as it enters. By default they are the fleet's own,
+	// if it has any. A journal that has had some is refused without them, unless NoRoads is set.
+	Roads   roads.Source
+	NoRoads bool
+	// KeepDays, if positive, is how many past dates the journal keeps.
+	KeepDays int
 
 	// Play gives the policies, the market, its dials and the seed. The defaults are the shipped policy and trade.
 	Play sim.Options
@@ -70,6 +77,8 @@ func (o *Options) complete() error {
 		return errors.New("a clock that the feeder moves has no speed")
 	case o.Desk.MaxOpen < 0 || o.Desk.MaxOpen > freight.MaxOrders:
 		return fmt.Errorf("max-open is %d; it must be from 1 to %d", o.Desk.MaxOpen, freight.MaxOrders)
+	case o.KeepDays < 0 || o.KeepDays > maxKeepDays:
+		return fmt.Errorf("keep-days is %d; it must be from 1 to %d, or 0 for ever", o.KeepDays, maxKeepDays)
 	case o.Desk.Advisory && o.Play.Market != market.Trading:
 		return fmt.Errorf("advisory mode needs the market %s, the only one that plans ahead", market.Trading)
 	}

@@ -30,6 +30,9 @@ type Service struct {
 	journal *journal.Journal
 	metrics *metrics
 
+	surveyor surveyor
+	pruning  sync.WaitGroup
+
 	tasks chan *task
 	// stop asks the loop to end, and done tells that it has, with err.
 	stop, done chan struct{}
@@ -72,6 +75,9 @@ func Open(options Options) (*Service, error) {
 	if err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
+	if options.KeepDays > 0 {
+		s.pruning.Go(s.keepPruned)
+	}
 	go func() {
 		defer close(s.done)
 		s.err = l.run()
@@ -87,6 +93,7 @@ func (s *Service) Close() error {
 	s.stopOnce.Do(func() {
 		close(s.stop)
 		<-s.done
+		s.pruning.Wait()
 		s.err = errors.Join(s.err, s.journal.Close())
 	})
 	return s.err
@@ -100,17 +107,33 @@ func (s *Service) Journal() *journal.Journal { return s.journal }
 
 // Ready returns why the service cannot take changes now, or nil.
 func (s *Service) Ready() error {
+	if s.stopping() {
+		return ErrStopped
+	}
+	return s.latest.Load().trouble
+}
+
+func (s *Service) stopping() bool {
 	select {
 	case <-s.stop:
-		return ErrStopped
+		return true
 	default:
-		return s.latest.Load().trouble
+		return false
 	}
 }
 
 // Change runs a function on the desk, and returns once its changes are on disk.
-// The function must be quick, and must not keep the desk.
+// The function must be quick, and must not keep the desk. If it returns a
+// [*desk.Unsurveyed], it is run again once those road times are there.
 func (s *Service) Change(change func(*desk.Desk) error) error {
+	err := s.change(change)
+	if errors.As(err, new(*desk.Unsurveyed)) {
+		return s.changeOnNewRoads(change)
+	}
+	return err
+}
+
+func (s *Service) change(change func(*desk.Desk) error) error {
 	return s.submit(&task{run: func(l *loop) error { return change(l.desk) }, writes: true})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/live"
 	"github.com/dray-fleet/dray/roads"
 )
 
@@ -108,10 +109,33 @@ func (f *roadFlags) fetch(ctx context.Context, day *freight.Day) (*freight.Roads
 	if err := day.Validate(); err != nil {
 		return nil, err
 	}
+	return f.server().Roads(ctx, day.Sites())
+}
+
+func (f *roadFlags) server() roads.OSRM {
 	osrm := f.osrm
 	if osrm.CacheDir == noCache {
 		osrm.CacheDir = ""
 	}
 	osrm.Warn = func(err error) { fmt.Fprintf(os.Stderr, "dray: %v\n", err) }
-	return osrm.Roads(ctx, day.Sites())
+	return osrm
+}
+
+// equip gives a service its speeds and its source of road times.
+func (f *roadFlags) equip(ctx context.Context, o *live.Options) error {
+	switch {
+	case f.matrix.Times.File != "":
+		o.Roads = f.matrix.Source()
+	case f.osrm.URL != "":
+		o.Roads = f.server().Source(ctx)
+	}
+	switch {
+	case o.Roads != nil && o.NoRoads:
+		return errors.New("--no-roads does not go with --matrix or --osrm")
+	case f.speeds != nil && o.Fleet == nil:
+		return errors.New("--speeds needs --fleet, whose speeds it replaces")
+	case f.speeds != nil:
+		o.Fleet.Rules.Speeds = f.speeds
+	}
+	return f.check()
 }

@@ -43,6 +43,7 @@ type serveFlags struct {
 	options                         live.Options
 	door                            api.Door
 	nats                            broker.Options
+	roads                           roadFlags
 	fleet, mapping, zone, tokenFile string
 	clock, drivers                  string
 	natsURL, prefix, watch          string
@@ -95,6 +96,10 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	flags.Float64Var(&o.Desk.Slip, "slip", desk.DefaultSlip, "revoke a waiting award that has become `MINUTES` later than promised; 0 for never")
 	flags.IntVar(&o.Desk.MaxOpen, "max-open", desk.DefaultMaxOpen, "refuse new orders beyond `N` unfinished ones")
 	flags.Uint32Var(&f.maxMegabytes, "max-journal", 0, "treat the disk as full once the journal has `MEGABYTES` (default: no limit)")
+	flags.IntVar(&o.KeepDays, "keep-days", 0, "keep only the last `N` past dates' orders and events (default: all)")
+
+	f.roads.addTo(flags)
+	flags.BoolVar(&o.NoRoads, "no-roads", false, "go back to estimated legs, in a data folder that has had road times")
 
 	choiceVar(flags, &f.clock, "clock", "a simulated clock moves only when a feeder says so", "wall", simulated)
 	flags.Float64Var(&o.Speed, "speed", 0, fmt.Sprintf("run a simulated clock at `K` times real time, from the first truck's start (%d with --demo)", demoSpeed))
@@ -177,6 +182,9 @@ func (f *serveFlags) load(cmd *cobra.Command) (err error) {
 		}
 	}
 	if err != nil {
+		return err
+	}
+	if err := f.roads.equip(cmd.Context(), o); err != nil {
 		return err
 	}
 	o.Desk.SimulatedDrivers = f.drivers == simulated || f.drivers == "" && (o.Stepped || o.Speed > 0)

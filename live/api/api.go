@@ -154,7 +154,7 @@ func (s *server) explain(err error) error {
 		return nil
 	case errors.Is(err, live.ErrBusy), errors.Is(err, errCrowded), refused && refusal.Cause == desk.Full:
 		return later(http.StatusTooManyRequests)
-	case errors.Is(err, live.ErrStorage), errors.Is(err, live.ErrStopped):
+	case errors.Is(err, live.ErrStorage), errors.Is(err, live.ErrStopped), errors.Is(err, live.ErrRoads):
 		return later(http.StatusServiceUnavailable)
 	case !refused:
 		s.Logger().Error("a request failed", zap.Error(err))

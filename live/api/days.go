@@ -25,6 +25,11 @@ type Advance struct {
 	To *float64 `json:"to,omitzero" doc:"By default, until simulated drivers have done all the work"`
 }
 
+// DateList is the past dates, oldest first.
+type DateList struct {
+	Dates []string `json:"dates"`
+}
+
 type byDate struct {
 	Date string `path:"date" doc:"Such as 2024-03-14, or today"`
 }
@@ -50,6 +55,11 @@ func (s *server) addDays() {
 		func(*struct{}) (*reply[*live.Status], error) { return after(s.NextDay(), s.Status) })
 
 	handle(s, operation{route: "GET /v1/timeline", id: "get-timeline", summary: "Read each truck's date step by step, past and expected"}, s.timeline)
+	handle(s, operation{route: "GET /v1/days", id: "list-days", summary: "List the past dates that can be exported"},
+		func(*struct{}) (*reply[DateList], error) {
+			dates, err := desk.Dates(s.Journal())
+			return &reply[DateList]{DateList{append([]string{}, dates...)}}, err
+		})
 	handle(s, operation{route: "GET /v1/days/{date}/day", id: "export-day", summary: "Export a date as a day file"},
 		func(in *byDate) (*file, error) {
 			day, _, err := s.Export(in.Date)

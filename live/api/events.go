@@ -63,6 +63,11 @@ func (s *server) follow(in *followEvents) (*huma.StreamResponse, error) {
 	} else if last < 0 {
 		last = newest
 	}
+	if next, err := s.Journal().Events(last, 1); err != nil {
+		return nil, err
+	} else if last > 0 && len(next) > 0 && next[0].Number > last+1 {
+		return nil, desk.Refuse(desk.Conflict, "the events after %d are no longer kept; the oldest is %d, and 0 begins there", last, next[0].Number)
+	}
 	if !s.streams.enter() {
 		return nil, fmt.Errorf("%w: the limit is %d event streams", errCrowded, MaxStreams)
 	}

@@ -52,6 +52,9 @@ type Desk struct {
 	intake *freight.Intake
 	// rules are shared with the board, so they are replaced and never changed.
 	rules *freight.Rules
+	// roadless are the same rules with every leg estimated.
+	roadless *freight.Rules
+	atlas    atlas
 
 	trucks    []*truck
 	truckByID map[string]*truck

@@ -3,6 +3,7 @@ package desk
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -14,8 +15,9 @@ import (
 // Export returns a date as a day, and what was done on it as that day's plan, from
 // the records on the date's shelf or the current ones. An order belongs to the date
 // on which it ended. Those that are unfinished still are unserved, and those that
-// were cancelled are only in the plan.
-func Export(records []journal.Record) (*freight.Day, *freight.Plan, error) {
+// were cancelled are only in the plan. If the date had road times, they are asked
+// for again; without them the plan's distances are estimated.
+func Export(records []journal.Record, roads func([]freight.Site) *freight.Roads) (*freight.Day, *freight.Plan, error) {
 	var fleet roster
 	var orders []*order
 	var errs []error
@@ -40,7 +42,14 @@ func Export(records []journal.Record) (*freight.Day, *freight.Plan, error) {
 		return o.Status == Cancelled
 	})
 	day := dayOf(fleet.Day, orders)
+	if fleet.Roads != "" {
+		day.Roads = roads(day.Sites())
+	}
 	plan, err := planOf(day, orders)
+	if err == nil && !(plan.KPIs.DistanceKm <= math.MaxFloat64) { // A truck has found a way that the roads lack.
+		day.Roads = nil
+		plan, err = planOf(day, orders)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

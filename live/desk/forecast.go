@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
@@ -17,6 +18,15 @@ type trip struct {
 
 func (t *trip) times() Times { return Times{t.Depart, t.Start, t.Finish, t.Lateness} }
 
+// rulesFor returns the rules that price a trip. A planner or a driver may take one
+// for which there is no road, and its legs are then estimated.
+func (d *Desk) rulesFor(state *freight.State, o *order, depart float64) *freight.Rules {
+	if d.Roads() != nil && math.IsInf(d.rules.Price(state, o.job, depart).Finish, 1) {
+		return d.roadless
+	}
+	return d.rules
+}
+
 // foresee prices an order for a truck that sets off no sooner than depart, and
 // corrects that by the reports.
 func (d *Desk) foresee(before freight.State, o *order, depart float64, detailed bool) trip {
@@ -27,11 +37,13 @@ func (d *Desk) foresee(before freight.State, o *order, depart float64, detailed 
 		}
 		before = d.shiftFrom(&before, worked, d.dayLength())
 	}
-	t := trip{after: before}
-	t.Trip = d.rules.Do(&t.after, o.job, depart, nil)
+	t, rules := trip{after: before}, d.rulesFor(&before, o, depart)
+	if t.Trip = rules.Do(&t.after, o.job, depart, nil); rules != d.rules {
+		t.Refusal |= freight.Unreachable
+	}
 	if detailed {
 		actual := freight.AsExpected()
-		d.rules.Do(&before, o.job, depart, &actual)
+		rules.Do(&before, o.job, depart, &actual)
 		t.segments = actual.Segments
 	}
 	start := t.Start

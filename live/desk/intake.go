@@ -91,6 +91,10 @@ func (d *Desk) Post(batch *dayfile.Records[dayfile.Posting], options PostOptions
 		outcome := receipt.Orders[f.Index].Outcome
 		return f.Field != "id" && (outcome == Unchanged || outcome == Outdated)
 	})
+	unlisted, err := d.surveyArrivals(orders, receipt, batch.Faults(slices.Concat(found, invalid.faults, conflicts.faults)))
+	if found = append(found, unlisted...); err != nil {
+		return nil, err
+	}
 	cause, faults := Invalid, batch.Faults(slices.Concat(found, invalid.faults))
 	if len(faults) == 0 {
 		cause = Conflict
@@ -113,6 +117,20 @@ func (d *Desk) Post(batch *dayfile.Records[dayfile.Posting], options PostOptions
 	}
 	d.admit(arrivals, receipt.Orders, options.Source)
 	return receipt, nil
+}
+
+// surveyArrivals checks the roads of the orders that would enter, given the other faults.
+func (d *Desk) surveyArrivals(orders []freight.Order, receipt *Receipt, faults freight.Faults) (freight.Faults, error) {
+	s, faulty := survey{atlas: &d.atlas}, map[int]bool{}
+	for _, f := range faults {
+		faulty[f.Index] = true
+	}
+	for i, o := range receipt.Orders {
+		if !faulty[i] && (o.Outcome == Created || o.Outcome == Amended) {
+			s.order(i, &orders[i])
+		}
+	}
+	return s.result()
 }
 
 // classify returns what a posting would come to if it is valid.

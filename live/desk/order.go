@@ -2,6 +2,7 @@ package desk
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
@@ -169,8 +170,11 @@ func (d *Desk) compile(o *order) {
 	}
 	if r := o.Recovery; r != nil {
 		pinned := job.Pinned
-		job = d.rules.Recovery(job, freight.StopAt(r.Lat, r.Lon), r.Unloaded, r.Due)
+		job = d.rules.Recovery(job, d.stopAt(r.Lat, r.Lon), r.Unloaded, r.Due)
 		job.Pinned = pinned
+	}
+	if math.IsInf(job.Haul.Minutes, 1) && (o.queued() || o.Status == Done) {
+		d.roadless.Measure(job) // The road has gone since a driver was given it.
 	}
 	job.Earliest = d.earliest(o)
 	o.job = job

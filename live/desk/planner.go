@@ -36,6 +36,10 @@ func (d *Desk) Amend(id string, changes []byte) error {
 		if read.List[0].ID != id {
 			found = append(found, freight.Fault{Record: "order", ID: id, Field: "id", Problem: "cannot be changed"})
 		}
+		if s := (survey{atlas: &d.atlas}); err == nil && len(read.Faults(found)) == 0 {
+			s.order(0, &read.List[0])
+			found, err = s.result()
+		}
 		if err = cmp.Or(err, RefuseInvalid(read.Faults(found))); err == nil && d.digest(read.List[0]) != d.digest(o.Order) {
 			d.amend(o, read.List[0], "")
 		}

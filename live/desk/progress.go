@@ -25,7 +25,7 @@ func (d *Desk) halt(t *truck, at float64) (activity freight.Activity) {
 	const recent = 10 // minutes for which a reported position is better than an estimate
 	t.state, activity = d.stateAt(t, d.firstTrip(t), at)
 	if t.Seen != nil && math.Abs(at-t.Seen.At) < recent && !t.movedSince(t.Seen.At) {
-		t.state.At = freight.StopAt(t.Seen.Lat, t.Seen.Lon)
+		t.state.At = d.stopAt(t.Seen.Lat, t.Seen.Lon)
 	}
 	t.state.Free, t.Worked = at, &at
 	o := t.queue[0]
@@ -61,7 +61,7 @@ func (d *Desk) lead(t *truck, o *order, since float64) {
 	}
 	if !t.holds(o) {
 		d.free(o, fmt.Sprintf("truck %s has taken it", t.ID))
-		o.Status, o.Truck, o.Times.Depart = Published, t.ID, since-d.rules.Approach(&t.state, o.job).Minutes
+		o.Status, o.Truck, o.Times.Depart = Published, t.ID, since-d.rulesFor(&t.state, o, since).Approach(&t.state, o.job).Minutes
 	}
 	o.NextShift = false
 	t.queue = slices.Insert(slices.DeleteFunc(t.queue, func(x *order) bool { return x == o }), 0, o)
@@ -141,13 +141,13 @@ func (d *Desk) correct(o *order, start, finish float64) {
 func (d *Desk) locate(t *truck, seen *Sighting) {
 	t.Seen = seen
 	d.changed(t)
-	switch stop, at := freight.StopAt(seen.Lat, seen.Lon), max(seen.At, t.HeldUntil); {
+	switch stop, at := d.stopAt(seen.Lat, seen.Lon), max(seen.At, t.HeldUntil); {
 	case !d.underWay(t):
 		t.state.At = stop
 	case t.queue[0].Status == Published:
 		d.relocate(t, stop, at)
 	default:
-		d.followHaul(t, stop, at)
+		d.followHaul(t, freight.StopAt(seen.Lat, seen.Lon), at)
 	}
 }
 
@@ -170,7 +170,7 @@ func (d *Desk) followHaul(t *truck, stop *freight.Stop, at float64) {
 	}
 	rest, state := d.rules.Recovery(job, stop, false, nil), t.state
 	state.At, state.Free, state.Chassis = &rest.Origin, at, false
-	o.Delay += d.rules.Price(&state, rest, at).Finish - trip.Finish
+	o.Delay += d.rulesFor(&t.state, o, o.Times.Depart).Price(&state, rest, at).Finish - trip.Finish
 }
 
 // delay holds a truck up for some minutes from a time.
@@ -205,7 +205,7 @@ func (d *Desk) breakDown(t *truck, at float64, seen *Sighting) {
 			d.strand(o, t, trip, at, doing)
 		}
 	} else if seen != nil {
-		t.state.At = freight.StopAt(seen.Lat, seen.Lon)
+		t.state.At = d.stopAt(seen.Lat, seen.Lon)
 	}
 	t.BrokeDown, t.Moved = &at, &at
 	d.emit(Event{Event: BrokeDown, Truck: t.ID})

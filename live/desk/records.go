@@ -37,14 +37,16 @@ type unsaved struct {
 	orders list[*order]
 	// shelved has those of the orders that have left the desk.
 	shelved map[string]*order
-	marks   map[string]string
+	marks   map[string]mark
 	events  []journal.Event
 	// trading is what the saved head says of that.
 	trading bool
 }
 
+type mark struct{ value, shelf string }
+
 func newUnsaved() unsaved {
-	return unsaved{shelved: map[string]*order{}, marks: map[string]string{}}
+	return unsaved{shelved: map[string]*order{}, marks: map[string]mark{}}
 }
 
 // encode writes one of the desk's own values, whose figures are finite.
@@ -92,14 +94,16 @@ func (d *Desk) Changes() ([]journal.Record, []journal.Event) {
 		add(dayKind, past.Day.Date, past.Day.Date, &past)
 	}
 	for _, t := range u.trucks.items {
-		t.Stance, t.Queue, t.Schedule = stanceOf(&t.state), idsOf(t.queue), idsOf(t.schedule)
+		if t.Queue, t.Schedule = idsOf(t.queue), idsOf(t.schedule); t.dropped == "" {
+			t.Stance = d.stanceOf(t)
+		}
 		add(truckKind, t.ID, t.dropped, t)
 	}
 	for _, o := range u.orders.items {
 		add(orderKind, o.ID, o.closedOn, o)
 	}
 	for _, key := range slices.Sorted(maps.Keys(u.marks)) {
-		add(markKind, key, markShelf, u.marks[key])
+		add(markKind, key, u.marks[key].shelf, u.marks[key].value)
 	}
 	return records, u.events
 }
@@ -114,8 +118,8 @@ func idsOf(orders []*order) []string {
 
 // Mark returns what [Desk.SetMark] last set for a key, or "". A damaged mark counts as none.
 func (d *Desk) Mark(key string) (value string, err error) {
-	if value, ok := d.unsaved.marks[key]; ok {
-		return value, nil
+	if m, ok := d.unsaved.marks[key]; ok {
+		return m.value, nil
 	}
 	record, err := d.archive.Get(markKind, key)
 	if record == nil || record.Damage != nil {
@@ -124,8 +128,16 @@ func (d *Desk) Mark(key string) (value string, err error) {
 	return value, decode(record, &value)
 }
 
-// SetMark remembers, for good, that a report or a file has been seen, or how far a feed has come.
-func (d *Desk) SetMark(key, value string) { d.unsaved.marks[key] = value }
+// SetMark remembers for good that a file has been seen, or how far a feed has come.
+func (d *Desk) SetMark(key, value string) { d.unsaved.marks[key] = mark{value, markShelf} }
+
+// SetDatedMark remembers that a message has been seen, for as long as the date is kept.
+func (d *Desk) SetDatedMark(key, value string) {
+	d.unsaved.marks[key] = mark{value, d.date() + " " + markShelf}
+}
+
+// Dates returns the past dates that a journal has, oldest first.
+func Dates(j *journal.Journal) ([]string, error) { return j.Keys(dayKind) }
 
 func blank(settings Settings, archive Archive) *Desk {
 	return &Desk{

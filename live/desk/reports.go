@@ -82,7 +82,7 @@ func (d *Desk) Report(reports *dayfile.Records[Report]) ([]Outcome, error) {
 	slices.SortStableFunc(turns, func(i, j int) int { return cmp.Compare(at(i), at(j)) })
 	for _, i := range turns {
 		r, outcome := &reports.List[i], &outcomes[i]
-		if outcome.Outcome == Repeat || d.unsaved.marks[r.key()] != "" {
+		if outcome.Outcome == Repeat || d.unsaved.marks[r.key()].value != "" {
 			outcome.Outcome = Repeat
 			continue
 		}
@@ -92,7 +92,7 @@ func (d *Desk) Report(reports *dayfile.Records[Report]) ([]Outcome, error) {
 		}
 		// Positions are many, and their times alone tell a repeat.
 		if r.Kind != Position {
-			d.SetMark(r.key(), outcome.Outcome)
+			d.SetDatedMark(r.key(), outcome.Outcome)
 		}
 		d.reviewTrucks()
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dray-fleet/dray/clock"
 	"github.com/dray-fleet/dray/freight"
 )
 
@@ -38,9 +37,9 @@ func (d *Desk) BeginDay(midnight time.Time) error {
 		d.withdraw(t)
 	}
 	closed, shift := d.date(), midnight.Sub(d.roster.Midnight).Minutes()
-	d.unsaved.days = append(d.unsaved.days, roster{Midnight: d.roster.Midnight, Day: d.roster.Day})
+	d.unsaved.days = append(d.unsaved.days, roster{Midnight: d.roster.Midnight, Day: d.roster.Day, Roads: d.roster.Roads})
 	d.roster.Midnight, d.roster.Next, d.roster.Exacting, d.unsaved.roster = midnight, nil, false, true
-	d.head.Now, d.alarms, d.toReview, d.board = max(d.Now()-shift, 0), clock.Queue[alarm]{}, list[*truck]{}, boardLink{}
+	d.head.Now, d.toReview, d.board = max(d.Now()-shift, 0), list[*truck]{}, boardLink{}
 	d.head.Barometer.Begun, d.head.Barometer.At = false, d.head.Barometer.At-shift
 
 	d.roster.Holdups = slices.DeleteFunc(d.roster.Holdups, func(h Holdup) bool { return h.Until <= shift })
@@ -59,7 +58,9 @@ func (d *Desk) BeginDay(midnight time.Time) error {
 		t.carryOver(shift)
 	}
 	d.carryOrders(closed, shift)
-	d.enrol(intake)
+	if d.enrol(intake); d.Roads() != nil {
+		d.SetRoads(d.Roads().Among(slices.Concat(d.Sites())))
+	}
 	d.emit(Event{Event: NewDay, Reason: fleet.Date})
 	for o := range d.each {
 		if o.Status == Published && d.unfit(d.truckByID[o.Truck], o) != freight.Allowed {

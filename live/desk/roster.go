@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dray-fleet/dray/clock"
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
 )
@@ -28,6 +29,8 @@ type roster struct {
 	Exacting bool              `json:"exacting,omitzero"`
 	Policies map[string]string `json:"policies,omitempty"`
 	Holdups  []Holdup          `json:"holdups,omitempty"`
+	// Roads describes the road times, if there are any.
+	Roads string `json:"roads,omitzero"`
 }
 
 // Fleet returns the date's terminals, trucks and rules, which nobody may change.
@@ -48,12 +51,17 @@ func (d *Desk) makeRules() {
 	for _, h := range d.roster.Holdups {
 		rules.Holdups = append(rules.Holdups, freight.Holdup{Point: freight.PointAt(*h.Lat, *h.Lon), From: *h.From, Until: h.Until, Minutes: h.Minutes})
 	}
-	d.rules, d.board.stale = &rules, true
+	d.rules, d.roadless, d.board.stale = &rules, new(rules), true
+	d.roadless.Roads = nil
 }
 
 // enrol makes a checked fleet the desk's. A truck that it knows keeps its state.
 func (d *Desk) enrol(intake *freight.Intake) {
-	d.intake, d.roster.Day, d.trucks = intake, *intake.Day, nil
+	if d.Roads() != nil {
+		intake = intake.OnRoads(d.Roads())
+	}
+	d.intake, d.roster.Day, d.trucks, d.alarms = intake, *intake.Day, nil, clock.Queue[alarm]{}
+	d.roster.Day.Roads = nil
 	d.makeRules()
 	for i, fresh := range intake.Trucks {
 		id := intake.Day.Trucks[i].ID
@@ -68,11 +76,11 @@ func (d *Desk) enrol(intake *freight.Intake) {
 			terms.ShiftEnd = *cmp.Or(t.ShiftEnd, new(math.Inf(1)))
 			t.state.TruckTerms = &terms
 		}
-		if t.state.At.Km(&fresh.At.Point) < 1e-3 {
+		if t.state.At.Km(&fresh.At.Point) < 1e-3 && (d.Roads() == nil || t.state.At.Site == freight.OffRoads) {
 			t.state.At = fresh.At
 		}
 		// A truck that can no longer reach a terminal has left its chassis somewhere.
-		t.state.Chassis = t.state.Chassis && d.rules.Reach(&t.state, fresh.At, false) != freight.NoRoad()
+		t.state.Chassis = t.state.Chassis && d.roadless.Reach(&t.state, fresh.At, false) != freight.NoRoad()
 		t.alarm, d.trucks = d.Now(), append(d.trucks, t)
 		d.alarms.Push(t.alarm, alarm{truck: t})
 	}
@@ -82,9 +90,17 @@ func (d *Desk) enrol(intake *freight.Intake) {
 }
 
 // newIntake checks a fleet that has some of the given records. Those are found by their positions in it.
-func newIntake(fleet *freight.Day, trucks *dayfile.Records[freight.Truck], record func(position int) int) (*freight.Intake, error) {
+func (d *Desk) newIntake(fleet *freight.Day, trucks *dayfile.Records[freight.Truck], record func(position int) int) (*freight.Intake, error) {
 	intake, err := freight.NewIntake(fleet)
 	found, _ := errors.AsType[freight.Faults](err)
+	if err == nil {
+		s := survey{atlas: &d.atlas}
+		for i := range fleet.Trucks {
+			s.record = freight.Fault{Record: "truck", Index: i, ID: fleet.Trucks[i].ID}
+			s.place("home", &fleet.Trucks[i].Home)
+		}
+		found, err = s.result()
+	}
 	for i := range found {
 		found[i].Index = record(found[i].Index)
 	}
@@ -106,7 +122,7 @@ func (d *Desk) AddTrucks(trucks *dayfile.Records[freight.Truck]) error {
 			back = append(back, t)
 		}
 	}
-	intake, err := newIntake(&fleet, trucks, func(position int) int { return records[position] })
+	intake, err := d.newIntake(&fleet, trucks, func(position int) int { return records[position] })
 	if err != nil || len(back) == 0 && len(fleet.Trucks) == first {
 		return err
 	}
@@ -151,7 +167,7 @@ func (d *Desk) withdraw(t *truck) {
 func (d *Desk) SetNextRoster(trucks *dayfile.Records[freight.Truck]) error {
 	fleet := fleetOf(cmp.Or(d.roster.Next, &d.roster.Day))
 	fleet.Trucks = trucks.List
-	_, err := newIntake(fleet, trucks, func(position int) int { return position })
+	_, err := d.newIntake(fleet, trucks, func(position int) int { return position })
 	if err == nil {
 		d.roster.Next, d.unsaved.roster = fleet, true
 	}

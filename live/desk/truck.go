@@ -59,11 +59,14 @@ type stance struct {
 	SplitBreak bool    `json:"split_break,omitzero"`
 	Chassis    bool    `json:"chassis,omitzero"`
 	Used       bool    `json:"used,omitzero"`
+	// Site is the place, if the roads list it.
+	Site *freight.Site `json:"site,omitzero"`
 }
 
-func stanceOf(s *freight.State) stance {
+func (d *Desk) stanceOf(t *truck) stance {
+	s := &t.state
 	lat, lon := degrees(s.At)
-	return stance{lat, lon, s.Free, s.Driven, s.SinceBreak, s.SplitBreak, s.Chassis, s.Used}
+	return stance{lat, lon, s.Free, s.Driven, s.SinceBreak, s.SplitBreak, s.Chassis, s.Used, d.stand(t)}
 }
 
 func (s *stance) state() freight.State {

@@ -241,6 +241,7 @@ type Summary struct {
 	ExpectedLateness float64  `json:"expected_lateness"`
 	Trucks           int      `json:"trucks" doc:"Those in service"`
 	Trading          bool     `json:"trading" doc:"Whether the market is still at work on the latest news"`
+	Roads            string   `json:"roads,omitzero" doc:"Where road times come from; without it, legs are estimated"`
 	Holdups          []Holdup `json:"holdups"`
 	Damaged          []string `json:"damaged" doc:"The ids of the orders whose rows in the journal are damaged"`
 	LastEvent        int64    `json:"last_event"`
@@ -250,7 +251,7 @@ type Summary struct {
 func (d *Desk) Summary() *Summary {
 	s := &Summary{
 		Date: d.date(), Midnight: d.Midnight(), Time: d.instant(d.Now()), Now: d.Now(), Orders: map[Status]int{}, Trading: d.head.Trading,
-		Holdups: d.Holdups(), Damaged: d.Damaged(), LastEvent: d.LastEvent(),
+		Roads: d.RoadSource(), Holdups: d.Holdups(), Damaged: d.Damaged(), LastEvent: d.LastEvent(),
 	}
 	for _, status := range Statuses() {
 		s.Orders[status] = 0

@@ -108,6 +108,8 @@ type letter struct {
 	text   []byte
 	orders *dayfile.Records[dayfile.Posting]
 	err    error
+	// taken keeps it from being posted again when a later letter has to wait for road times.
+	taken bool
 }
 
 func (n *NATS) take(source string, messages []jetstream.Msg) error {
@@ -131,8 +133,11 @@ func (n *NATS) take(source string, messages []jetstream.Msg) error {
 		return letters, nil
 	}, func(d *desk.Desk, letters []letter) error {
 		for i := range letters {
-			if err := letters[i].post(d); err != nil {
-				return err
+			if l := &letters[i]; !l.taken {
+				if err := l.post(d); err != nil {
+					return err
+				}
+				l.taken = true
 			}
 		}
 		return nil
@@ -154,7 +159,7 @@ func (l *letter) post(d *desk.Desk) error {
 			Source: l.label, Trouble: true, Faults: cmp.Or(refusal, &desk.Refusal{}).Faults,
 			Message: string(bytes.ToValidUTF8(l.text[:min(len(l.text), keptBytes)], []byte("\ufffd"))),
 		})
-		d.SetMark(l.name, "set aside")
+		d.SetDatedMark(l.name, "set aside")
 	}
 	return err
 }

@@ -113,3 +113,31 @@ func (j *Journal) Events(after int64, limit int) ([]Event, error) {
 func (j *Journal) Notices(limit int) ([]Event, error) {
 	return collect(scanEvent)(j.reader.Query(selectEvents+`WHERE kind = '`+Notice+`' ORDER BY number DESC LIMIT ?`, limit))
 }
+
+// Keys returns the keys of a kind's records, in order.
+func (j *Journal) Keys(kind string) ([]string, error) {
+	scan := func(rows *sql.Rows) (key string, err error) { err = rows.Scan(&key); return key, err }
+	return collect(scan)(j.reader.Query(`SELECT key FROM records WHERE kind = ? ORDER BY key`, kind))
+}
+
+// DropShelf removes the first shelf, other than the current one, whose name comes before a name. It reports whether there was one.
+func (j *Journal) DropShelf(before string) (bool, error) {
+	result, err := j.writer.Exec(`DELETE FROM records WHERE shelf = (SELECT min(shelf) FROM records WHERE shelf > ? AND shelf < ?)`, Current, before)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// DropEvents removes the events up to a number.
+func (j *Journal) DropEvents(last int64) error {
+	_, err := j.writer.Exec(`DELETE FROM events WHERE number <= ?`, last)
+	return err
+}
+
+// Bytes returns how much of the file is in use. What has been dropped leaves room in it.
+func (j *Journal) Bytes() (size int64, err error) {
+	err = j.reader.QueryRow(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&size)
+	return size, err
+}
