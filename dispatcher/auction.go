@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
@@ -26,40 +27,73 @@ type Claim struct {
 	Leave        float64
 }
 
-// auction holds an auction if a standing truck has nothing to go on with. If this
-// instant has had one already, it is only for the trucks and orders left over.
-func (b *Board) auction(out *market.Outbox) {
+// A Venue is the ledger's record of a district's auctions.
+type Venue struct {
+	// Claims has those that are due soonest first.
+	Claims []Claim
+	// Auctioned is the time as of which the last auction was held.
+	Auctioned float64
+	// Reviewed is when the board last asked whether the district needs more trucks, and Seen its count of changes then.
+	Reviewed float64
+	Seen     int64
+}
+
+// clearVenues gives each district a venue without a past, for a fleet whose districts have changed.
+func (b *Board) clearVenues() {
 	l := &b.ledger
-	if _, idle := b.index.firstFree(); b.claimsDue() <= l.Now || idle && l.Auctioned < l.Now {
-		if len(l.Claims) > bidders { // the later ones could not bid now anyway
-			slices.SortStableFunc(l.Claims, func(x, y Claim) int { return cmp.Compare(x.Leave, y.Leave) })
+	for _, venue := range l.Venues {
+		for _, claim := range venue.Claims {
+			l.Orders[claim.Order].Status, l.Trucks[claim.Truck].Claims = Open, false
 		}
-		b.releaseFirst(min(len(l.Claims), bidders))
-		l.Auctioned = l.Now
-	} else if !idle {
-		return
 	}
-	for b.Settled() {
-		first, idle := b.index.firstFree()
-		if !idle {
-			first = freight.Nobody
+	for i := range l.Trucks {
+		l.Trucks[i].Lent = false
+	}
+	l.Venues = slices.Repeat([]Venue{{Auctioned: -1, Reviewed: -reviewMinutes}}, len(b.index.districts))
+}
+
+// due returns when the next auction is needed for the sake of the claims.
+func (v *Venue) due() float64 {
+	if len(v.Claims) == 0 {
+		return math.Inf(1)
+	}
+	return v.Claims[0].Leave
+}
+
+// auction holds an auction in each district where a standing truck has nothing to go on with.
+// If this instant has had one there already, it is only for the trucks and orders left over.
+func (b *Board) auction(out *market.Outbox) {
+	now, round := b.ledger.Now, b.ledger.Round+1
+	for _, d := range b.index.districts {
+		venue := &b.ledger.Venues[d.number]
+		if _, idle := d.firstFree(); venue.due() <= now || idle && venue.Auctioned < now {
+			b.releaseFirst(venue, min(len(venue.Claims), bidders)) // the later ones could not bid now anyway
+			venue.Auctioned = now
+		} else if !idle {
+			continue
 		}
-		if !b.callBidders(first, out) {
-			return
+		for owed := b.owed; b.owed == owed; {
+			first, idle := d.firstFree()
+			if !idle {
+				first = freight.Nobody
+			}
+			if !b.callBidders(d, first, round, out) {
+				break
+			}
 		}
 	}
 }
 
-// callBidders calls the trucks that will be free soonest, and the first truck if
+// callBidders calls a district's trucks that will be free soonest, and the first truck if
 // that is somebody. It reports whether there were any.
-func (b *Board) callBidders(first int32, out *market.Outbox) bool {
-	at, busy := b.ledger.Auctioned, 0
+func (b *Board) callBidders(d *district, first int32, round uint64, out *market.Outbox) bool {
+	at, busy := b.ledger.Venues[d.number].Auctioned, 0
 	b.bidders = b.bidders[:0]
-	for _, r := range b.overview().outlooks {
+	for _, r := range d.outlooks {
 		if r.key > at+soonMinutes || len(b.bidders) == bidders || busy == busyBidders {
 			break
 		}
-		if b.mayBid(&b.ledger.Trucks[r.number]) {
+		if b.mayBid(r.number) {
 			if b.bidders = append(b.bidders, r.number); r.key > at {
 				busy++
 			}
@@ -70,7 +104,7 @@ func (b *Board) callBidders(first int32, out *market.Outbox) bool {
 		b.bidders = append(b.bidders, first)
 	}
 	if len(b.bidders) > 0 {
-		b.ledger.Round++
+		b.ledger.Round = round
 	}
 	for _, truck := range b.bidders {
 		b.call(truck, at, offers, out)
@@ -79,43 +113,61 @@ func (b *Board) callBidders(first int32, out *market.Outbox) bool {
 }
 
 // mayBid reports whether a truck should be asked what it would do after its present work.
-func (b *Board) mayBid(a *Account) bool {
-	return (a.wantsWork() || b.market == trading && a.available() && !a.Passed) && len(b.index.pools[a.Outlook.Type].open) > 0
+func (b *Board) mayBid(truck int32) bool {
+	a := &b.ledger.Trucks[truck]
+	return b.index.pools[truck].hasOrders() && (a.wantsWork() || b.market == trading && a.available() && !a.Passed)
 }
 
-// claimsDue returns when the next auction is needed for the sake of the claims.
-func (b *Board) claimsDue() float64 {
-	due := math.Inf(1)
-	for _, claim := range b.ledger.Claims {
-		due = min(due, claim.Leave)
-	}
-	return due
+func (b *Board) venueOf(truck int32) *Venue {
+	return &b.ledger.Venues[b.index.pools[truck].district.number]
 }
 
 // hasten brings the next auction forward, for the sake of news that may outdate the claims.
-func (b *Board) hasten() {
-	if claims := b.ledger.Claims; len(claims) > 0 {
-		claims[0].Leave = min(claims[0].Leave, b.ledger.Now+recallMinutes)
+func (v *Venue) hasten(now float64) {
+	if len(v.Claims) > 0 {
+		v.Claims[0].Leave = min(v.Claims[0].Leave, now+recallMinutes)
 	}
 }
 
-// release puts every claimed order back on the board.
-func (b *Board) release() { b.releaseFirst(len(b.ledger.Claims)) }
+// release puts every order that is claimed at a venue back on the board.
+func (b *Board) release(venue *Venue) { b.releaseFirst(venue, len(venue.Claims)) }
 
-func (b *Board) releaseFirst(claims int) {
-	for _, claim := range b.ledger.Claims[:claims] {
+func (b *Board) releaseFirst(venue *Venue, claims int) {
+	for _, claim := range venue.Claims[:claims] {
 		b.open(claim.Order)
 		b.ledger.Trucks[claim.Truck].Claims = false
 		b.refile(claim.Truck)
 	}
-	b.ledger.Claims = slices.Delete(b.ledger.Claims, 0, claims)
+	venue.Claims = slices.Delete(venue.Claims, 0, claims)
 }
 
-// hammer settles an auction once its bids are in, by their best matching.
+// claim takes an order off the board for a truck that need not leave yet.
+func (b *Board) claim(claim Claim) {
+	entry, venue := &b.ledger.Orders[claim.Order], b.venueOf(claim.Truck)
+	b.index.removeOrder(entry.Job)
+	entry.Status, b.ledger.Trucks[claim.Truck].Claims = Claimed, true
+	at := sort.Search(len(venue.Claims), func(i int) bool { return venue.Claims[i].Leave > claim.Leave })
+	venue.Claims = slices.Insert(venue.Claims, at, claim)
+	b.refile(claim.Truck)
+}
+
+// hammer settles the auctions once their bids are in.
 func (b *Board) hammer(out *market.Outbox) {
-	bids := b.ledger.Bids
+	bids, pools := b.ledger.Bids, b.index.pools
 	b.ledger.Bids = bids[:0]
-	slices.SortFunc(bids, func(x, y market.Bid) int { return int(x.Truck - y.Truck) })
+	slices.SortFunc(bids, func(x, y market.Bid) int {
+		return int(cmp.Or(pools[x.Truck].district.number-pools[y.Truck].district.number, x.Truck-y.Truck))
+	})
+	for from, to := 0, 1; from < len(bids); to++ {
+		if to == len(bids) || pools[bids[to].Truck].district != pools[bids[from].Truck].district {
+			b.settle(bids[from:to], out)
+			from = to
+		}
+	}
+}
+
+// settle ends one district's auction, by the best matching of its bids.
+func (b *Board) settle(bids []market.Bid, out *market.Outbox) {
 	for i := range bids {
 		b.observe(&bids[i])
 		bids[i].Offers = slices.DeleteFunc(bids[i].Offers, func(o market.Offer) bool { return !b.mayHave(bids[i].Truck, o.Order) })
@@ -129,17 +181,11 @@ func (b *Board) hammer(out *market.Outbox) {
 		return
 	}
 	for i, won := range winners {
-		truck := bids[i].Truck
 		if won == freight.Nobody {
 			continue
 		}
-		offer := bids[i].Offers[won]
-		if offer.Leave > b.ledger.Now+market.CommitMinutes+b.options.Dials.Delay {
-			entry := &b.ledger.Orders[offer.Order]
-			b.index.removeOrder(entry.Job)
-			entry.Status, b.ledger.Trucks[truck].Claims = Claimed, true
-			b.ledger.Claims = append(b.ledger.Claims, Claim{truck, offer.Order, offer.Leave - b.options.Dials.Delay})
-			b.refile(truck)
+		if truck, offer := bids[i].Truck, bids[i].Offers[won]; offer.Leave > b.ledger.Now+market.CommitMinutes+b.options.Dials.Delay {
+			b.claim(Claim{truck, offer.Order, offer.Leave - b.options.Dials.Delay})
 		} else {
 			b.grant(truck, offer.Order, out)
 		}

@@ -118,7 +118,7 @@ func (b *Board) dispossess(truck int32, out *market.Outbox) {
 	for _, order := range a.Schedule {
 		b.unsettle(exchange.OrderNews, order, freight.Nobody)
 	}
-	b.release()
+	b.release(b.venueOf(truck))
 	b.reopen(truck)
 	b.recall(true)
 	b.award(truck, out)

@@ -63,10 +63,9 @@ type Board struct {
 
 // New returns a board without trucks or orders. The options must be valid.
 func New(rules *freight.Rules, options Options) *Board {
-	return &Board{
-		rules: rules, options: options, market: mechanisms[options.Market],
-		ledger: Ledger{Auctioned: -1}, index: index{rules: rules, pools: make([]*pool, freight.FirstTerminalZone)},
-	}
+	b := &Board{rules: rules, options: options, market: mechanisms[options.Market]}
+	b.reindex()
+	return b
 }
 
 // Traffic returns how much the board and its trucks have told each other.
@@ -80,23 +79,48 @@ func (b *Board) Join(joins ...market.Join) {
 			panic("dispatcher: trucks must join in the order of their numbers")
 		}
 		b.ledger.Trucks = append(b.ledger.Trucks, Account{Scope: join.Scope, Position: join.State, Outlook: join.State, Hauled: join.Hauled})
-		b.enrol(join.Truck)
+	}
+	b.reindex()
+}
+
+// reindex works out anew all that follows from the ledger.
+func (b *Board) reindex() {
+	l := &b.ledger
+	b.index = index{rules: b.rules, pools: make([]*pool, len(l.Trucks))}
+	if b.market != firstFree {
+		b.index.borders = drawBorders(b.rules, l.Trucks)
+	}
+	for number := range b.index.borders.count() {
+		b.index.districts = append(b.index.districts, &district{number: number, pools: make([]*pool, freight.FirstTerminalZone)})
+	}
+	if len(l.Venues) != len(b.index.districts) {
+		b.clearVenues()
+	}
+	b.filed, b.passed, b.spent, b.leaving, b.owed = make([]bool, len(l.Trucks)), nil, nil, nil, 0
+	for truck := range int32(len(l.Trucks)) {
+		b.enrol(truck)
+	}
+	for _, entry := range l.Orders {
+		if entry.Status == Open {
+			b.index.addOrder(entry.Job)
+		}
+	}
+	if b.market != firstFree {
+		b.index.survey(l)
 	}
 }
 
-// enrol brings what follows from the ledger up to date with a new account.
 func (b *Board) enrol(truck int32) {
-	a := &b.ledger.Trucks[truck]
-	if p, made := b.index.pool(a.Outlook.Type); made {
-		for _, entry := range b.ledger.Orders {
-			if entry.Status == Open && b.rules.Refuses(p.truckType, entry.Job) == freight.Allowed {
-				p.open = append(p.open, urgency(entry.Job))
-			}
-		}
-		p.open.sort()
+	a, number := &b.ledger.Trucks[truck], int32(0)
+	if borders := b.index.borders; borders != nil {
+		number = borders.homes[truck]
+		// Its home has a pool for it even while it is away, to tell that there are orders for it.
+		b.index.districts[number].pool(a.Outlook.Type)
 	}
-	b.index.overview = nil // it lacks this truck
-	b.filed = append(b.filed, false)
+	if a.Lent {
+		number = a.Host
+	}
+	b.index.pools[truck], _ = b.index.districts[number].pool(a.Outlook.Type)
 	if a.Passed {
 		b.passed = append(b.passed, truck)
 	}
@@ -126,9 +150,9 @@ func (b *Board) refile(truck int32) {
 		return
 	}
 	b.filed[truck] = idle
-	if p := b.index.pools[a.Outlook.Type]; idle {
+	if p := b.index.pools[truck]; idle {
 		p.idle.insert(rank{number: truck})
-		b.index.enliven(p)
+		p.enliven()
 	} else {
 		p.idle.remove(rank{number: truck})
 	}
@@ -136,16 +160,21 @@ func (b *Board) refile(truck int32) {
 
 func (b *Board) expect(truck int32, outlook *freight.State) {
 	a := &b.ledger.Trucks[truck]
-	if o := b.index.overview; o != nil && a.Outlook.Free != outlook.Free {
+	if o := b.index.pools[truck].district.overview; o != nil && a.Outlook.Free != outlook.Free {
 		o.outlooks.remove(rank{a.Outlook.Free, truck})
 		o.outlooks.insert(rank{outlook.Free, truck})
 	}
 	// What was beyond a truck's hours may not be after a trade, or an early finish.
 	if a.Spent && b.market != firstFree && a.Outlook != *outlook {
-		a.Spent, b.spent = false, slices.DeleteFunc(b.spent, func(t int32) bool { return t == truck })
-		b.refile(truck)
+		b.revive(truck)
 	}
 	a.Outlook = *outlook
+}
+
+// revive has a spent truck called again.
+func (b *Board) revive(truck int32) {
+	b.ledger.Trucks[truck].Spent, b.spent = false, slices.DeleteFunc(b.spent, func(t int32) bool { return t == truck })
+	b.refile(truck)
 }
 
 func (b *Board) owe(flag *bool, owes bool) {
@@ -173,9 +202,6 @@ func (b *Board) observe(message any) {
 		b.options.Observer(b.ledger.Now, message)
 	}
 }
-
-// atLeast lengthens a table with zeros, if need be, to so many entries.
-func atLeast[T any](table []T, n int) []T { return append(table, make([]T, max(n-len(table), 0))...) }
 
 // next adds an empty message to a list, to be filled in place, which saves copying it.
 func next[M any](list *[]M) *M {

@@ -14,20 +14,26 @@ const recallMinutes = 5
 // Wake returns when the board next has a step to take if no news comes: the
 // present time, a later one, or +Inf.
 func (b *Board) Wake() float64 {
-	wake, eager := math.Inf(1), false
-	if b.market != trading {
-		_, eager = b.index.firstFree()
-	} else if eager = b.sitting.open || b.ledger.Unsettled.News > 0; !eager {
-		_, eager = b.soonest()
-	}
-	if eager {
+	if b.sitting.open || b.ledger.Unsettled.News > 0 {
 		return b.ledger.Now
 	}
-	if len(b.leaving) > 0 {
-		wake = b.leaving[0].key
+	wake := math.Inf(1)
+	for _, d := range b.index.districts {
+		var eager bool
+		if b.market == trading {
+			_, eager = b.soonest(d)
+		} else {
+			_, eager = d.firstFree()
+		}
+		if eager {
+			return b.ledger.Now
+		}
+		if b.market != firstFree {
+			wake = min(wake, b.ledger.Venues[d.number].due(), b.reviewDue(d))
+		}
 	}
-	if len(b.ledger.Claims) > 0 {
-		wake = min(wake, b.claimsDue())
+	if len(b.leaving) > 0 {
+		wake = min(wake, b.leaving[0].key)
 	}
 	for _, truck := range b.passed {
 		if at := b.ledger.Trucks[truck].Recall; at > 0 {
@@ -40,6 +46,9 @@ func (b *Board) Wake() float64 {
 // recall gives the trucks that passed their next turn, if it is due. If the
 // board has changed, it sets a time for those that have none.
 func (b *Board) recall(changed bool) {
+	if changed && b.index.borders != nil {
+		b.ledger.Changes++
+	}
 	if len(b.passed) > 0 {
 		b.recallPassed(changed)
 	}
@@ -64,6 +73,9 @@ func (b *Board) recallPassed(changed bool) {
 
 // proceed takes the market's next step at this instant. The board must be settled.
 func (b *Board) proceed(out *market.Outbox) {
+	if b.index.borders != nil && !b.sitting.open {
+		b.review()
+	}
 	if b.market == trading {
 		b.trade(out)
 		return
@@ -76,7 +88,7 @@ func (b *Board) proceed(out *market.Outbox) {
 		return
 	}
 	for b.Settled() {
-		truck, ok := b.index.firstFree()
+		truck, ok := b.index.districts[0].firstFree()
 		if !ok {
 			return
 		}
@@ -156,7 +168,7 @@ func (b *Board) grant(truck, order int32, out *market.Outbox) bool {
 func (b *Board) mayHave(truck, order int32) bool {
 	a := &b.ledger.Trucks[truck]
 	return order >= 0 && int(order) < len(b.ledger.Orders) && b.ledger.Orders[order].Status == Open &&
-		!a.Silent && !a.Broken && b.fits(a, b.job(order))
+		!a.Silent && !a.Broken && fits(b.rules, &a.Outlook, b.job(order))
 }
 
 // Remind has a truck that is about to pass called again after a pause, even if the board does not change.

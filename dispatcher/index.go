@@ -1,128 +1,168 @@
 package dispatcher
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 )
 
 // An index finds open orders and trucks quickly. It holds nothing that the
 // ledger does not, and is rebuilt from it after a restore.
 type index struct {
 	rules *freight.Rules
-	// overview is nil until a truck first asks for more than its own shortlist.
-	overview *overview
-	// pools has an entry for each type of truck, and nil for types that the fleet lacks.
+	// districts has at least one. Each truck and each open order is in exactly one.
+	districts []*district
+	// pools has the pool that each truck is in.
+	pools []*pool
+	// borders is nil if there is one district.
+	borders *borders
+}
+
+// A district is a part of the board with trucks, orders and auctions of its own.
+type district struct {
+	number int32
+	// pools has an entry for each type of truck, and nil for types that the district lacks.
 	pools []*pool
 	// lively lists the pools that may have both an idle truck and an open order.
 	lively []*pool
+	// overview is nil under first-free, until a truck asks for more than its own shortlist.
+	*overview
 }
 
-// An overview is the whole board in order.
+// An overview is a whole district in order.
 type overview struct {
 	// open holds every open order, by deadline; work sums their whole minutes of hauling.
-	open ranking
+	open queue
 	work int64
 	// outlooks holds every truck, by when it expects to be free.
 	outlooks ranking
 }
 
-func newOverview(ledger *Ledger) *overview {
-	o := &overview{}
+// survey gives each district its overview.
+func (x *index) survey(ledger *Ledger) {
+	for _, d := range x.districts {
+		d.overview = &overview{}
+	}
 	for _, entry := range ledger.Orders {
 		if entry.Status == Open {
-			o.open, o.work = append(o.open, urgency(entry.Job)), o.work+int64(entry.Job.Haul.Minutes)
+			x.districtOf(entry.Job).list(entry.Job)
 		}
 	}
-	for i := range ledger.Trucks {
-		o.outlooks = append(o.outlooks, rank{ledger.Trucks[i].Outlook.Free, int32(i)})
+	for i, p := range x.pools {
+		p.district.outlooks = append(p.district.outlooks, rank{ledger.Trucks[i].Outlook.Free, int32(i)})
 	}
-	o.open.sort()
-	o.outlooks.sort()
-	return o
+	for _, d := range x.districts {
+		d.outlooks.sort()
+	}
 }
 
-// A pool is the trucks of one type that want work, and the open orders that
+// work returns a job's whole minutes of hauling. One without a road has none.
+func work(job *freight.Job) int64 {
+	if math.IsInf(job.Haul.Minutes, 1) {
+		return 0
+	}
+	return int64(job.Haul.Minutes)
+}
+
+func (o *overview) list(job *freight.Job) {
+	o.open.insert(urgency(job))
+	o.work += work(job)
+}
+
+// A pool is a district's trucks of one type that want work, and its open orders that
 // they may do.
 type pool struct {
+	district  *district
 	truckType freight.Zone
-	open      ranking
+	open      queue
 	idle      ranking // by number alone: every idle truck counts as free now
-	listed    bool    // whether it is in index.lively
+	listed    bool    // whether it is in its district's lively list
 }
 
 func urgency(job *freight.Job) rank { return rank{job.Deadline, job.Order} }
 
-// pool returns the pool for a type of truck, and true if it had to make it.
-func (x *index) pool(truckType freight.Zone) (*pool, bool) {
-	x.pools = atLeast(x.pools, int(truckType)+1)
-	made := x.pools[truckType] == nil
-	if made {
-		x.pools[truckType] = &pool{truckType: truckType}
+func (x *index) districtOf(job *freight.Job) *district {
+	if x.borders == nil {
+		return x.districts[0]
 	}
-	return x.pools[truckType], made
+	return x.districts[x.borders.place(job)]
+}
+
+// pool returns the pool for a type of truck, and true if it had to make it.
+func (d *district) pool(truckType freight.Zone) (*pool, bool) {
+	d.pools = grow.AtLeast(d.pools, int(max(truckType+1, freight.FirstTerminalZone)))
+	made := d.pools[truckType] == nil
+	if made {
+		d.pools[truckType] = &pool{district: d, truckType: truckType}
+	}
+	return d.pools[truckType], made
 }
 
 // candidates returns the pools whose trucks might do a job, padded with nil.
-func (x *index) candidates(job *freight.Job) (pools [3]*pool) {
-	pools[0], pools[1] = x.pools[freight.PortZone], x.pools[freight.RegionZone]
-	if job.Type >= freight.FirstTerminalZone && int(job.Type) < len(x.pools) {
-		pools[2] = x.pools[job.Type]
+func (d *district) candidates(job *freight.Job) (pools [3]*pool) {
+	pools[0], pools[1] = d.pools[freight.PortZone], d.pools[freight.RegionZone]
+	if job.Type >= freight.FirstTerminalZone && int(job.Type) < len(d.pools) {
+		pools[2] = d.pools[job.Type]
 	}
 	return pools
 }
 
 // wanted reports whether the fleet has a type of truck that may do a job.
 func (x *index) wanted(job *freight.Job) bool {
-	pools := x.candidates(job)
+	pools := x.districtOf(job).candidates(job)
 	return slices.ContainsFunc(pools[:], func(p *pool) bool { return p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed })
 }
 
 // reserve makes room for so many more orders in the lists that hold most of them.
 func (x *index) reserve(orders int) {
-	for _, p := range x.pools[:freight.FirstTerminalZone] {
-		if p != nil {
-			p.open = slices.Grow(p.open, orders)
+	for _, p := range x.districts[0].pools[:freight.FirstTerminalZone] {
+		if p != nil && x.borders == nil {
+			p.open.reserve(orders)
 		}
 	}
 }
 
 func (x *index) addOrder(job *freight.Job) {
-	if o := x.overview; o != nil {
-		o.open.insert(urgency(job))
-		o.work += int64(job.Haul.Minutes)
+	d := x.districtOf(job)
+	if d.overview != nil {
+		d.list(job)
 	}
-	for _, p := range x.candidates(job) {
+	for _, p := range d.candidates(job) {
 		if p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed {
 			p.open.insert(urgency(job))
-			x.enliven(p)
+			p.enliven()
 		}
 	}
 }
 
 func (x *index) removeOrder(job *freight.Job) {
-	if o := x.overview; o != nil {
-		o.open.remove(urgency(job))
-		o.work -= int64(job.Haul.Minutes)
+	d := x.districtOf(job)
+	if d.overview != nil {
+		d.open.remove(urgency(job))
+		d.work -= work(job)
 	}
-	for _, p := range x.candidates(job) {
+	for _, p := range d.candidates(job) {
 		if p != nil {
 			p.open.remove(urgency(job))
 		}
 	}
 }
 
-func (x *index) enliven(p *pool) {
-	if !p.listed && len(p.open) > 0 && len(p.idle) > 0 {
-		p.listed, x.lively = true, append(x.lively, p)
+func (p *pool) hasOrders() bool { return len(p.open.ranking) > 0 }
+
+func (p *pool) enliven() {
+	if !p.listed && p.hasOrders() && len(p.idle) > 0 {
+		p.listed, p.district.lively = true, append(p.district.lively, p)
 	}
 }
 
 // firstFree returns the first idle truck for which there is an open order.
-func (x *index) firstFree() (truck int32, ok bool) {
-	kept := x.lively[:0]
-	for _, p := range x.lively {
-		if p.listed = len(p.open) > 0 && len(p.idle) > 0; !p.listed {
+func (d *district) firstFree() (truck int32, ok bool) {
+	kept := d.lively[:0]
+	for _, p := range d.lively {
+		if p.listed = p.hasOrders() && len(p.idle) > 0; !p.listed {
 			continue
 		}
 		kept = append(kept, p)
@@ -130,6 +170,6 @@ func (x *index) firstFree() (truck int32, ok bool) {
 			truck, ok = first, true
 		}
 	}
-	x.lively = kept
+	d.lively = kept
 	return truck, ok
 }

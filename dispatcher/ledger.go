@@ -60,6 +60,9 @@ type Account struct {
 	Leave   float64
 	// Claims is true while it has a [Claim].
 	Claims bool
+	// Lent is true while it works for another district than its own, the Host.
+	Lent bool
+	Host int32
 	// Passed is true if it wanted none of its last shortlist. It is called again at
 	// Recall, which is 0 until the board has changed.
 	Passed bool
@@ -95,10 +98,11 @@ type Ledger struct {
 	Trucks  []Account
 	Traffic market.Traffic
 
-	// Bids are those that have come in at the auction in progress. Auctioned is the time as of which the last one was held.
-	Bids      []market.Bid
-	Claims    []Claim
-	Auctioned float64
+	// Bids are those that have come in at the auctions in progress.
+	Bids []market.Bid
+	// Venues has an entry for each district. Changes counts those to the board, if there are several.
+	Venues  []Venue
+	Changes int64
 
 	Unsettled Unsettled
 	Barometer schedule.Barometer
@@ -108,10 +112,13 @@ type Ledger struct {
 
 func (l *Ledger) clone() Ledger {
 	c := *l
-	c.Orders, c.Trucks, c.Bids, c.Claims = slices.Clone(l.Orders), slices.Clone(l.Trucks), slices.Clone(l.Bids), slices.Clone(l.Claims)
+	c.Orders, c.Trucks, c.Bids, c.Venues = slices.Clone(l.Orders), slices.Clone(l.Trucks), slices.Clone(l.Bids), slices.Clone(l.Venues)
 	c.Unsettled.Orders, c.Unsettled.Trucks = slices.Clone(l.Unsettled.Orders), slices.Clone(l.Unsettled.Trucks)
 	for i := range c.Bids {
 		c.Bids[i].Offers = slices.Clone(c.Bids[i].Offers)
+	}
+	for i := range c.Venues {
+		c.Venues[i].Claims = slices.Clone(c.Venues[i].Claims)
 	}
 	for i := range c.Trucks {
 		c.Trucks[i].Schedule = slices.Clone(c.Trucks[i].Schedule)
@@ -126,8 +133,6 @@ func (b *Board) Ledger() Ledger { return b.ledger.clone() }
 func Restore(rules *freight.Rules, ledger Ledger, options Options) *Board {
 	b := New(rules, options)
 	b.ledger = ledger.clone()
-	for i := range b.ledger.Trucks {
-		b.enrol(int32(i))
-	}
+	b.reindex()
 	return b
 }

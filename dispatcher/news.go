@@ -6,6 +6,7 @@ import (
 
 	"github.com/dray-fleet/dray/exchange"
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/schedule"
 )
@@ -53,7 +54,7 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 // whether it could: an order that a truck has set off for is the world's to stop.
 func (b *Board) takeBack(order int32, out *market.Outbox) bool {
 	if b.ledger.Orders[order].Status == Claimed {
-		b.release()
+		b.release(&b.ledger.Venues[b.index.districtOf(b.job(order)).number])
 	}
 	switch entry := &b.ledger.Orders[order]; entry.Status {
 	case Open:
@@ -77,15 +78,17 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 	for _, job := range jobs {
 		last = max(last, job.Order)
 	}
-	b.ledger.Orders = atLeast(b.ledger.Orders, int(last)+1)
+	b.ledger.Orders = grow.AtLeast(b.ledger.Orders, int(last)+1)
 	if b.market == trading {
 		b.ledger.Barometer.Post(b.ledger.Now, jobs)
 	}
-	b.hasten()
 	// In nearly the right order, a batch lands at the lists' cheap end. Packed
 	// into integers it sorts several times as fast as through a comparison.
 	fresh := make([]uint64, 0, len(jobs))
 	for _, job := range jobs {
+		if b.market == auction {
+			b.ledger.Venues[b.index.districtOf(job).number].hasten(b.ledger.Now)
+		}
 		entry := &b.ledger.Orders[job.Order]
 		if entry.Job != nil && (job.Revision <= entry.Job.Revision || entry.Status >= Fixed) {
 			continue
@@ -211,7 +214,7 @@ func (b *Board) compare(r *market.Report) {
 	}
 	b.unsettle(exchange.MishapNews, freight.Nobody, r.Truck)
 	if a.Claims {
-		b.hasten()
+		b.venueOf(r.Truck).hasten(b.ledger.Now)
 	}
 	if len(a.Schedule) > 0 {
 		outlook := r.State

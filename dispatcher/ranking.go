@@ -79,3 +79,31 @@ func (list ranking) sort() {
 
 // due reports whether the first entry's time has come.
 func (list ranking) due(now float64) bool { return len(list) > 0 && list[0].key <= now }
+
+// A queue is a ranking that is as cheap to insert into near its front as near its
+// back. Auctions keep taking urgent orders off a long list and putting them back.
+type queue struct {
+	ranking
+	// memory is the array that the ranking lies in, from its start.
+	memory []rank
+}
+
+func (q *queue) reserve(more int) {
+	if len(q.ranking)+more > cap(q.ranking) {
+		q.ranking = slices.Grow(q.ranking, more)
+		q.memory = q.ranking
+	}
+}
+
+func (q *queue) insert(r rank) {
+	n, room := len(q.ranking), cap(q.memory)-cap(q.ranking)
+	if room == 0 || n == 0 || !r.before(q.ranking[n/2]) {
+		q.reserve(1)
+		q.ranking.insert(r)
+		return
+	}
+	at := q.search(r)
+	q.ranking = q.memory[room-1 : room+n]
+	copy(q.ranking, q.ranking[1:at+1])
+	q.ranking[at] = r
+}

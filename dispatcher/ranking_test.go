@@ -8,7 +8,8 @@ import (
 
 func TestRankingStaysSorted(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	var list, want ranking
+	var list queue
+	var want ranking
 	for step := range int32(3000) {
 		// The list grows well past the lengths at which its methods change tack, and shrinks again.
 		if len(want) > 0 && rng.Int32N(3000) < step {
@@ -24,8 +25,8 @@ func TestRankingStaysSorted(t *testing.T) {
 			}
 			want = slices.Insert(want, i, r)
 		}
-		if !slices.Equal(list, want) {
-			t.Fatalf("step %d: got %v, want %v", step, list, want)
+		if !slices.Equal(list.ranking, want) {
+			t.Fatalf("step %d: got %v, want %v", step, list.ranking, want)
 		}
 	}
 }

@@ -21,7 +21,7 @@ const auctionUrgent = 16
 // returns false if the truck may do none of the open orders.
 func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool {
 	a := &b.ledger.Trucks[truck]
-	rest, from := b.index.pools[a.Outlook.Type].open, len(out.Jobs)
+	rest, from := b.index.pools[truck].open.ranking, len(out.Jobs)
 	urgent := int(a.Scope.Urgent)
 	if a.Scope.Near <= 0 {
 		urgent = max(urgent, 1)
@@ -44,11 +44,11 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool 
 	}
 	sight.Jobs = slices.Clip(out.Jobs[from:])
 	if a.Scope.Others > 0 {
-		b.showOthers(int(a.Scope.Others), sight, out)
+		b.showOthers(b.overview(truck), int(a.Scope.Others), sight, out)
 	}
 	if a.Scope.Rivals > 0 {
 		b.showRivals(truck, int(a.Scope.Rivals), sight, out)
-		sight.Backlog = b.backlog(sight.Now)
+		sight.Backlog = b.overview(truck).backlog(sight.Now)
 	}
 	return true
 }
@@ -69,7 +69,7 @@ func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 	near, want := b.near[:0], int(a.Scope.Near)
 	limit := math.Inf(1)
 	for i, r := range orders {
-		if i >= nearPool && len(near) == want {
+		if len(near) == want && (i >= nearPool || limit <= free) {
 			break
 		}
 		job := b.job(r.number)
@@ -89,20 +89,22 @@ func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 	return near
 }
 
-func (b *Board) overview() *overview {
-	if b.index.overview == nil {
-		b.index.overview = newOverview(&b.ledger)
+// overview returns that of a truck's district.
+func (b *Board) overview(truck int32) *overview {
+	d := b.index.pools[truck].district
+	if d.overview == nil {
+		b.index.survey(&b.ledger)
 	}
-	return b.index.overview
+	return d.overview
 }
 
-func (b *Board) showOthers(want int, sight *policy.Sight, out *market.Outbox) {
+func (b *Board) showOthers(o *overview, want int, sight *policy.Sight, out *market.Outbox) {
 	b.marks.reset(len(b.ledger.Orders))
 	for _, job := range sight.Jobs {
 		b.marks.add(job.Order)
 	}
 	from := len(out.Jobs)
-	for _, r := range b.overview().open {
+	for _, r := range o.open.ranking {
 		if len(out.Jobs)-from == want {
 			break
 		}
@@ -116,13 +118,14 @@ func (b *Board) showOthers(want int, sight *policy.Sight, out *market.Outbox) {
 func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *market.Outbox) {
 	// A truck with a claim is no rival for what is left, but may still spare the fleet a charter.
 	from, horizon, priced := len(out.Rivals), b.horizon(truck), b.ledger.Trucks[truck].Outlook.Priced()
-	out.Rivals = slices.Grow(out.Rivals, min(want, len(b.overview().outlooks)))
-	for _, r := range b.overview().outlooks {
+	outlooks := b.overview(truck).outlooks
+	out.Rivals = slices.Grow(out.Rivals, min(want, len(outlooks)))
+	for _, r := range outlooks {
 		if len(out.Rivals)-from == want {
 			break
 		}
 		rival := &b.ledger.Trucks[r.number]
-		if r.number != truck && rival.available() && (!rival.Claims || priced) && len(b.index.pools[rival.Outlook.Type].open) > 0 &&
+		if r.number != truck && rival.available() && (!rival.Claims || priced) && b.index.pools[r.number].hasOrders() &&
 			b.sameCarrier(truck, r.number) && b.within(horizon, r.number) {
 			out.Rivals = append(out.Rivals, policy.Rival{Truck: r.number, State: rival.Outlook})
 		}
@@ -130,15 +133,15 @@ func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *mark
 	sight.Rivals = slices.Clip(out.Rivals[from:])
 }
 
-func (b *Board) backlog(now float64) policy.Backlog {
-	open := b.overview().open
+func (o *overview) backlog(now float64) policy.Backlog {
+	open := o.open.ranking
 	overdue := open.search(rank{key: now})
 	return policy.Backlog{
-		Trucks:       int32(len(b.ledger.Trucks)),
+		Trucks:       int32(len(o.outlooks)),
 		Open:         int32(len(open)),
 		Overdue:      int32(overdue),
 		DueSoon:      int32(open[overdue:].search(rank{key: now + policy.SoonMinutes})),
-		Work:         b.overview().work,
+		Work:         o.work,
 		LastDeadline: open[len(open)-1].key,
 	}
 }

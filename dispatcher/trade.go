@@ -2,6 +2,7 @@ package dispatcher
 
 import (
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 	"github.com/dray-fleet/dray/market"
 )
 
@@ -70,8 +71,8 @@ func (b *Board) confirm(truck int32, newFirst bool, out *market.Outbox) {
 }
 
 // fits reports whether a truck could ever do a job.
-func (b *Board) fits(a *Account, job *freight.Job) bool {
-	return b.rules.Refuses(a.Outlook.Type, job)|job.Bars(a.Outlook.TruckTerms) == freight.Allowed
+func fits(rules *freight.Rules, truck *freight.State, job *freight.Job) bool {
+	return rules.Refuses(truck.Type, job)|job.Bars(truck.TruckTerms) == freight.Allowed
 }
 
 func (b *Board) judge(trade *market.Trade) Verdict {
@@ -99,7 +100,7 @@ func (b *Board) judge(trade *market.Trade) Verdict {
 			if entry.Status != Open && (entry.Status != Awarded || !party[entry.Owner]) {
 				return NotTheirs
 			}
-			if !b.fits(a, entry.Job) {
+			if !fits(b.rules, &a.Outlook, entry.Job) {
 				return Unfit
 			}
 		}
@@ -124,7 +125,7 @@ type marks struct {
 
 func (m *marks) reset(orders int) {
 	m.current++
-	m.marked = atLeast(m.marked, orders)
+	m.marked = grow.AtLeast(m.marked, orders)
 }
 
 func (m *marks) has(order int32) bool { return m.marked[order] == m.current }

@@ -1,7 +1,6 @@
 package dispatcher
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/dray-fleet/dray/exchange"
@@ -71,25 +70,28 @@ func (b *Board) trade(out *market.Outbox) {
 	}
 }
 
-// callSoonest holds the auction that would come next if every truck did its
-// schedule as it stands, and reports whether any truck could bid at it.
+// callSoonest holds the auction that would come next in each district if every truck
+// did its schedule as it stands, and reports whether any truck could bid at one.
 func (b *Board) callSoonest(out *market.Outbox) bool {
-	for b.Settled() {
-		first, ok := b.soonest()
-		if !ok {
-			return false
+	round := b.ledger.Round + 1
+	for _, d := range b.index.districts {
+		for owed := b.owed; b.owed == owed; {
+			first, ok := b.soonest(d)
+			if !ok {
+				break
+			}
+			b.ledger.Venues[d.number].Auctioned = max(b.ledger.Now, b.ledger.Trucks[first].Outlook.Free)
+			b.callBidders(d, first, round, out)
 		}
-		b.ledger.Auctioned = max(b.ledger.Now, b.ledger.Trucks[first].Outlook.Free)
-		b.callBidders(first, out)
 	}
-	return true
+	return !b.Settled()
 }
 
 // openSchedules adds the orders won at such an auction to the schedules that end
 // by then or, if none of those won, to all the winners'.
 func (b *Board) openSchedules(bids []market.Bid, won []int32, out *market.Outbox) {
 	due := func(i int) bool {
-		return won[i] != freight.Nobody && b.ledger.Trucks[bids[i].Truck].Outlook.Free <= b.ledger.Auctioned+market.CommitMinutes
+		return won[i] != freight.Nobody && b.ledger.Trucks[bids[i].Truck].Outlook.Free <= b.venueOf(bids[i].Truck).Auctioned+market.CommitMinutes
 	}
 	anyDue := false
 	for i := range bids {
@@ -102,13 +104,12 @@ func (b *Board) openSchedules(bids []market.Bid, won []int32, out *market.Outbox
 	}
 }
 
-func (b *Board) soonest() (truck int32, ok bool) {
-	o := b.overview()
-	if len(o.open) == 0 {
+func (b *Board) soonest(d *district) (truck int32, ok bool) {
+	if len(d.open.ranking) == 0 {
 		return 0, false
 	}
-	for _, r := range o.outlooks {
-		if b.mayBid(&b.ledger.Trucks[r.number]) {
+	for _, r := range d.outlooks {
+		if b.mayBid(r.number) {
 			return r.number, true
 		}
 	}
@@ -125,9 +126,10 @@ func (b *Board) convene() {
 	}
 	s.versions = s.versions[:0]
 	held := 0
-	for _, truck := range b.concerned() {
+	trucks, districts := b.concerned()
+	for _, truck := range trucks {
 		a := &b.ledger.Trucks[truck]
-		m := exchange.Member{Truck: truck, At: a.Position.At, Free: max(a.Position.Free, now), Jobs: make([]*freight.Job, len(a.Schedule))}
+		m := exchange.Member{Truck: truck, District: b.index.pools[truck].district.number, At: a.Position.At, Free: max(a.Position.Free, now), Jobs: make([]*freight.Job, len(a.Schedule))}
 		for i, order := range a.Schedule {
 			entry := &b.ledger.Orders[order]
 			if m.Jobs[i] = entry.Job; entry.Since < now {
@@ -136,9 +138,11 @@ func (b *Board) convene() {
 		}
 		s.agenda.Members, s.versions, held = append(s.agenda.Members, m), append(s.versions, a.Version), held+len(m.Jobs)
 	}
-	for _, r := range b.overview().open {
-		if job := b.job(r.number); job.Cutoff >= now && b.index.wanted(job) {
-			s.agenda.Open = append(s.agenda.Open, job)
+	for _, d := range districts {
+		for _, r := range d.open.ranking {
+			if job := b.job(r.number); job.Cutoff >= now && b.index.wanted(job) {
+				s.agenda.Open = append(s.agenda.Open, job)
+			}
 		}
 	}
 	s.agenda.Rounds = exchange.Rounds(b.options.Dials.Effort(), u.News, max(len(s.agenda.Members), min(len(b.ledger.Trucks), exchange.GroupSize)), held+len(s.agenda.Open))
@@ -151,48 +155,6 @@ func (b *Board) convene() {
 	} else {
 		*u = Unsettled{}
 	}
-}
-
-// concerned returns the trucks that trade on the news: in a small fleet all, and
-// in a large one those that it concerns and the nearest others.
-func (b *Board) concerned() (trucks []int32) {
-	for i := range b.ledger.Trucks {
-		if a := &b.ledger.Trucks[i]; !a.Broken && !a.Silent {
-			trucks = append(trucks, int32(i))
-		}
-	}
-	u := &b.ledger.Unsettled
-	stirred := slices.Clone(u.Trucks)
-	for _, order := range u.Orders {
-		if entry := &b.ledger.Orders[order]; entry.Status == Awarded {
-			stirred = append(stirred, entry.Owner)
-		}
-	}
-	slices.Sort(stirred)
-	stirred = slices.Compact(stirred)
-	// Of trucks that are about as near as each other, different ones get a turn each time.
-	company, least, blurKm := 8, exchange.GroupSize, 40.0
-	if view := b.options.Dials.View; view != nil && 2**view+1 < least {
-		company, least, blurKm = min(company, *view+1), 2**view+1, 1
-	}
-	want := max(least, company*len(stirred))
-	if len(trucks) <= want {
-		return trucks
-	}
-	far := make([]float64, len(b.ledger.Trucks))
-	for _, truck := range trucks {
-		km := 0.0
-		for i, other := range stirred {
-			if d := b.apart(truck, other); i == 0 || d < km {
-				km = d
-			}
-		}
-		if _, is := slices.BinarySearch(stirred, truck); !is {
-			far[truck] = km + blurKm*stream.Uniform(b.options.Seed, stream.Trading, uint64(b.ledger.Sittings), uint64(truck))
-		}
-	}
-	slices.SortFunc(trucks, func(x, y int32) int { return cmp.Or(cmp.Compare(far[x], far[y]), cmp.Compare(x, y)) })
-	return trucks[:want]
 }
 
 // tender begins a round of the talks.

@@ -6,13 +6,17 @@ import (
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 	"github.com/dray-fleet/dray/internal/stream"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/schedule"
 )
 
-// regroupEvery is the number of rounds for which groups stay together.
-const regroupEvery = 8
+// Groups stay together for regroupEvery rounds, and one grouping in mingleEvery crosses the districts' borders.
+const (
+	regroupEvery = 8
+	mingleEvery  = 8
+)
 
 // A group is the members who see each other's lots in a round.
 type group struct {
@@ -22,18 +26,31 @@ type group struct {
 	holders []int32
 }
 
-// regroup divides the members into groups of neighbours, differently each time.
+// regroup divides the members into groups of neighbours, differently each time,
+// and now and then without regard to their districts.
 func (t *Talks) regroup() {
-	if t.rounds == 0 || t.rounds%regroupEvery == 0 && len(t.groups) > 1 {
-		t.groups = t.groups[:0]
+	if t.rounds > 0 && (t.rounds%regroupEvery != 0 || len(t.groups) == 1) {
+		return
+	}
+	t.groups = t.groups[:0]
+	if len(t.order) <= GroupSize || t.rounds/regroupEvery%mingleEvery == mingleEvery-1 {
 		t.divide(t.order)
+		return
+	}
+	district := func(seat int32) int32 { return t.agenda.Members[seat].District }
+	slices.SortStableFunc(t.order, func(a, b int32) int { return int(district(a) - district(b)) })
+	for from, to := 0, 1; from < len(t.order); to++ {
+		if to == len(t.order) || district(t.order[to]) != district(t.order[from]) {
+			t.divide(t.order[from:to])
+			from = to
+		}
 	}
 }
 
 func (t *Talks) divide(seats []int32) {
 	parts := (len(seats) + GroupSize - 1) / GroupSize
 	if parts <= 1 {
-		t.groups = resize(t.groups, len(t.groups)+1)
+		t.groups = grow.Resize(t.groups, len(t.groups)+1)
 		t.groups[len(t.groups)-1].seats = seats
 		return
 	}
@@ -113,7 +130,7 @@ func (s *seat) spread(lots int) {
 		return
 	}
 	quoted := len(s.prices) - 1
-	s.prices = resize(s.prices, lots)
+	s.prices = grow.Resize(s.prices, lots)
 	for l := lots - 1; l > 0; l-- {
 		if s.prices[l] = s.prices[quoted]; int(s.shown[quoted]) == l {
 			quoted--

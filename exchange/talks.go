@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 	"github.com/dray-fleet/dray/internal/match"
 	"github.com/dray-fleet/dray/internal/stream"
 	"github.com/dray-fleet/dray/market"
@@ -39,6 +40,8 @@ type Agenda struct {
 // A Member is a truck as the talks begin.
 type Member struct {
 	Truck int32
+	// District tells the trucks that mostly trade among themselves.
+	District int32
 	// At and Free are roughly where and when its schedule begins.
 	At   *freight.Stop
 	Free float64
@@ -97,32 +100,23 @@ func (t *Talks) Begin(agenda *Agenda) {
 		}
 	}
 	t.agenda, t.rng = *agenda, stream.New(agenda.Seed, stream.Trading)
-	t.seats, t.order, t.groups = resize(t.seats, len(agenda.Members)), t.order[:0], t.groups[:0]
+	t.seats, t.order, t.groups = grow.Resize(t.seats, len(agenda.Members)), t.order[:0], t.groups[:0]
 	orders := len(agenda.Open)
 	for i, m := range agenda.Members {
 		orders += len(m.Jobs)
 		s := &t.seats[i]
 		*s = seat{draft: draft{jobs: m.Jobs}, best: draft{jobs: m.Jobs}, prices: s.prices[:0]}
 		t.order = append(t.order, int32(i))
-		t.seatOf = reach(t.seatOf, m.Truck)
+		t.seatOf = grow.AtLeast(t.seatOf, int(m.Truck)+1)
 		t.seatOf[m.Truck] = int32(i)
 		for _, job := range m.Settled {
-			t.settler = reach(t.settler, job.Order)
+			t.settler = grow.AtLeast(t.settler, int(job.Order)+1)
 			t.settler[job.Order] = m.Truck + 1
 		}
 	}
 	t.open, t.bestOpen = append(t.open[:0], agenda.Open...), append(t.bestOpen[:0], agenda.Open...)
 	t.loss, t.rounds, t.heat = 0, 0, heat{}
 	t.spellRounds = max(Rounds(spellEffort, float64(orders), len(t.seats), orders), leastSpell)
-}
-
-func resize[T any](list []T, n int) []T {
-	return append(list[:min(n, cap(list))], make([]T, max(n-cap(list), 0))...)
-}
-
-// reach lengthens a table, if need be, to have an entry for a number.
-func reach(table []int32, number int32) []int32 {
-	return append(table, make([]int32, max(int(number)+1-len(table), 0))...)
 }
 
 // Rounds returns how many rounds have been settled.

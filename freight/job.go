@@ -129,6 +129,10 @@ func (s *State) Priced() bool { return s.PricePerKm > 0 || s.Price > 0 && !s.Use
 // It is for looking ahead, and leaves the driver's hours as they are.
 func (s *State) After(job *Job, finish float64) State {
 	after := *s
-	after.At, after.Free, after.Chassis, after.Used = job.End(), finish, job.Destination.Craning, true
+	after.finish(job, finish)
 	return after
+}
+
+func (s *State) finish(job *Job, at float64) {
+	s.At, s.Free, s.Chassis, s.Used = job.End(), at, job.Destination.Craning, true
 }

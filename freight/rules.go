@@ -1,6 +1,10 @@
 package freight
 
-import "math"
+import (
+	"math"
+
+	"github.com/dray-fleet/dray/internal/nearby"
+)
 
 // ChassisMinutes is the time it takes to collect or leave a chassis at a terminal.
 const ChassisMinutes = 15
@@ -20,6 +24,8 @@ type Rules struct {
 	// Basic tells that nothing in the day can stop or refuse a truck beyond its
 	// type, so that an order's times are plain sums.
 	Basic bool
+
+	atlas *nearby.Tree
 }
 
 // Reach returns the way from a truck's position to goal, at the usual speed and
@@ -31,20 +37,17 @@ func (r *Rules) Reach(truck *State, goal *Stop, chassis bool) Leg {
 		return r.Drive(truck.At, goal)
 	}
 	best := NoRoad()
-	for i := range r.Terminals {
-		terminal := &r.Terminals[i]
-		if !MayVisit(truck.Type, terminal.Zone) {
-			continue
+	r.detours(truck.At, goal, func(i int32) float64 {
+		if terminal := &r.Terminals[i]; MayVisit(truck.Type, terminal.Zone) {
+			if in := r.Drive(truck.At, terminal); in.Minutes+ChassisMinutes <= best.Minutes {
+				out := r.Drive(terminal, goal)
+				if via := (Leg{in.Minutes + ChassisMinutes + out.Minutes, in.Km + out.Km}); via.beats(best) {
+					best = via
+				}
+			}
 		}
-		in := r.Drive(truck.At, terminal)
-		if in.Minutes+ChassisMinutes > best.Minutes {
-			continue
-		}
-		out := r.Drive(terminal, goal)
-		if via := (Leg{in.Minutes + ChassisMinutes + out.Minutes, in.Km + out.Km}); via.beats(best) {
-			best = via
-		}
-	}
+		return best.Minutes - ChassisMinutes
+	})
 	return best
 }
 
@@ -127,7 +130,13 @@ func (r *Rules) Expect(truck *State, job *Job, now float64, trip *Trip) {
 		return
 	}
 	r.sum(trip, truck, job, now)
-	truck.At, truck.Free, truck.Chassis, truck.Used = job.End(), trip.Finish, job.Destination.Craning, true
+	truck.finish(job, trip.Finish)
+}
+
+// ExpectBy is [Rules.Expect] under [Rules.Basic], for a caller that knows the way to the origin already.
+func (r *Rules) ExpectBy(empty Leg, truck *State, job *Job, now float64, trip *Trip) {
+	trip.add(empty, later(truck.Free, now), job)
+	truck.finish(job, trip.Finish)
 }
 
 func (r *Rules) walkThrough(truck *State, job *Job, now float64, actual *Actual) (trip Trip) {
@@ -152,10 +161,12 @@ func (r *Rules) sum(trip *Trip, truck *State, job *Job, now float64) {
 	} else {
 		empty = r.Approach(truck, job)
 	}
-	depart := later(truck.Free, now)
+	trip.add(empty, later(truck.Free, now), job)
+}
+
+func (t *Trip) add(empty Leg, depart float64, job *Job) {
 	start := later(depart+empty.Minutes, job.Earliest)
-	trip.Empty, trip.Depart, trip.Start, trip.Refusal = empty, depart, start, Allowed
-	trip.Finish, trip.Measured, trip.Lateness = start+job.Haul.Minutes, start, job.Lateness(start)
+	*t = Trip{depart, empty, start, start + job.Haul.Minutes, start, job.Lateness(start), Allowed}
 }
 
 // later is max for times, which are never NaN. The built-in takes three times as long to allow for that.

@@ -55,6 +55,7 @@ func translate(day *Day) (*Setup, *compiler) {
 	for i := range day.Terminals {
 		c.stop(&c.rules.Terminals[i], &day.Terminals[i])
 	}
+	c.rules.Chart()
 	terms := make([]TruckTerms, len(day.Trucks))
 	for i := range day.Trucks {
 		c.truck(&s.Trucks[i], &terms[i], i)

@@ -28,15 +28,15 @@ func (p *Point) haversine(q *Point) float64 {
 // Km returns the road distance to q: 1.2 times the haversine distance.
 func (p *Point) Km(q *Point) float64 {
 	h := p.haversine(q)
-	if h > nearby {
+	if h > seriesLimit {
 		return 2 * detour * earthRadiusKm * math.Asin(math.Sqrt(min(h, 1)))
 	}
 	return nearbyKm(h)
 }
 
-// nearby is the haversine of about 400 km. Up to there, the arcsine's series is
+// seriesLimit is the haversine of about 400 km. Up to there, the arcsine's series is
 // exact to the last bit or two, and far quicker.
-const nearby = 1e-3
+const seriesLimit = 1e-3
 
 func nearbyKm(h float64) float64 {
 	return 2 * detour * earthRadiusKm * math.Sqrt(h) * (1 + h*(1.0/6+h*(3.0/40+h*(5.0/112+h*(35.0/1152)))))
@@ -50,6 +50,11 @@ func DriveMinutes(km float64) float64 {
 	return math.Float64frombits(min(math.Float64bits(3*km), math.Float64bits(18+1.2*km), math.Float64bits(30+6.0/7*km)))
 }
 
+// driveKm is the inverse of [DriveMinutes].
+func driveKm(minutes float64) float64 {
+	return later(later(minutes/3, (minutes-18)/1.2), (minutes-30)*7/6)
+}
+
 // A Leg is the time and distance of some driving.
 type Leg struct{ Minutes, Km float64 }
 
@@ -57,7 +62,7 @@ type Leg struct{ Minutes, Km float64 }
 // It is infinite if there is no road.
 func (r *Rules) Drive(from, to *Stop) Leg {
 	h := from.haversine(&to.Point)
-	if h > nearby || r.Roads != nil {
+	if h > seriesLimit || r.Roads != nil {
 		return r.driveOtherwise(from, to)
 	}
 	km := nearbyKm(h)
@@ -71,16 +76,4 @@ func (r *Rules) driveOtherwise(from, to *Stop) Leg {
 	}
 	km := from.Km(&to.Point)
 	return Leg{DriveMinutes(km), km}
-}
-
-// ToTerminal returns the leg from a stop to the terminal nearest to it, which is
-// empty if there are no terminals.
-func (r *Rules) ToTerminal(from *Stop) Leg {
-	nearest, least := from, math.Inf(1)
-	for i := range r.Terminals {
-		if h := from.haversine(&r.Terminals[i].Point); h < least {
-			nearest, least = &r.Terminals[i], h
-		}
-	}
-	return r.Drive(from, nearest)
 }

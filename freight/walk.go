@@ -129,24 +129,26 @@ func (w *walk) reach(goal *Stop, chassis bool) {
 		w.drive(goal, DrivingEmpty)
 		return
 	}
-	var via *Stop
-	best := NoRoad()
-	for i := range w.rules.Terminals {
-		terminal := &w.rules.Terminals[i]
-		if !MayVisit(w.Type, terminal.Zone) {
-			continue
-		}
-		trial := walk{rules: w.rules, State: w.State}
-		trial.goBy(terminal, goal)
-		if !trial.lost() && (trial.Free < best.Minutes-hair || trial.Free < best.Minutes+hair && trial.km < best.Km-hair) {
-			via, best = terminal, Leg{trial.Free, trial.km}
-		}
+	via, best, fastest := int32(Nobody), NoRoad(), 1.0
+	for _, change := range w.rules.Speeds {
+		fastest = max(fastest, change.Factor)
 	}
-	if via == nil {
+	w.rules.detours(w.At, goal, func(i int32) float64 {
+		if terminal := &w.rules.Terminals[i]; MayVisit(w.Type, terminal.Zone) {
+			trial := walk{rules: w.rules, State: w.State}
+			trial.goBy(terminal, goal)
+			shorter := trial.km < best.Km-hair || trial.km < best.Km+hair && i < via
+			if !trial.lost() && (trial.Free < best.Minutes-hair || trial.Free < best.Minutes+hair && shorter) {
+				via, best = i, Leg{trial.Free, trial.km}
+			}
+		}
+		return (best.Minutes + hair - w.Free - ChassisMinutes) * fastest
+	})
+	if via == Nobody {
 		w.Free, w.km = math.Inf(1), math.Inf(1)
 		return
 	}
-	w.goBy(via, goal)
+	w.goBy(&w.rules.Terminals[via], goal)
 }
 
 func (w *walk) goBy(terminal, goal *Stop) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 	"github.com/dray-fleet/dray/internal/match"
 )
 
@@ -28,7 +29,7 @@ func (c *Clearing) Match(bids []Bid) []int32 {
 	c.orders, c.won = c.orders[:0], c.won[:0]
 	for i := range bids {
 		for _, offer := range bids[i].Offers {
-			c.columns = append(c.columns, make([]int32, max(int(offer.Order)+1-len(c.columns), 0))...)
+			c.columns = grow.AtLeast(c.columns, int(offer.Order)+1)
 			if c.columns[offer.Order] == 0 {
 				c.orders = append(c.orders, offer.Order)
 				c.columns[offer.Order] = int32(len(c.orders))

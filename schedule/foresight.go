@@ -124,11 +124,15 @@ func (f *Foresight) under(c Climate, truck freight.Zone) outlook {
 }
 
 func (o *outlook) trip(job *freight.Job, trip *freight.Trip, now float64) float64 {
-	cost := o.demand * (o.Empty*trip.Empty.Minutes + o.Wait*max(trip.Wait(), 0)) * (o.Fade + 1) / (o.Fade + 1 + trip.Depart - now)
+	arrival, cost := trip.Depart+trip.Empty.Minutes, 0.0
+	wait := trip.Start - arrival
+	if idle := o.Empty*trip.Empty.Minutes + o.Wait*wait; idle > 0 {
+		cost = o.demand * idle * (o.Fade + 1) / (o.Fade + 1 + trip.Depart - now)
+	}
 	if o.doubt > 0 {
 		// This is what rounding off the corner at the deadline adds to plain lateness.
-		width := o.doubt * math.Sqrt(trip.Depart+trip.Empty.Minutes-now+1)
-		slack := job.Due - (trip.Measured - trip.Wait())
+		width := o.doubt * math.Sqrt(arrival-now+1)
+		slack := job.Due - (trip.Measured - wait)
 		if near := width - math.Abs(slack); near > 0 {
 			cost += o.Caution * job.Priority * near * near / (4 * width)
 		}

@@ -78,8 +78,8 @@ type stage struct {
 	start, due float64
 	// slope is the least that each minute's delay to that start costs, it and the jobs after it.
 	slope float64
-	// empty is the minutes of empty driving to that job.
-	empty float64
+	// empty is the way to that job.
+	empty freight.Leg
 }
 
 // A Holder is a truck as a pricer needs it.
@@ -101,8 +101,8 @@ func (p *Pricer) Hold(rules *freight.Rules, terms *Terms, truck *Holder, jobs []
 	for i, job := range jobs {
 		at := &p.stages[i]
 		at.step = *s
-		p.do(s, job)
-		at.start, at.due, at.empty, at.slope = p.trip.Start, max(job.Due, p.trip.Start), p.trip.Empty.Minutes, 0
+		p.do(s, job, nil)
+		at.start, at.due, at.empty, at.slope = p.trip.Start, max(job.Due, p.trip.Start), p.trip.Empty, 0
 		if p.trip.Refusal != freight.Allowed {
 			at.due = math.Inf(1)
 		} else if p.trip.Lateness > 0 && rules.Basic {
@@ -130,14 +130,20 @@ func (p *Pricer) evenness(more float64) float64 {
 }
 
 // do takes the truck through a job. One that the rules refuse is passed over, at
-// more than it costs on the board, so that a trade puts it back there.
-func (p *Pricer) do(s *step, job *freight.Job) {
+// more than it costs on the board, so that a trade puts it back there. The way
+// to it is worked out, unless it is given.
+func (p *Pricer) do(s *step, job *freight.Job, way *freight.Leg) {
 	trip, now := &p.trip, p.terms.Now
 	if job.Release > now {
 		now = job.Release
 	}
 	if p.rules.Basic {
-		if p.rules.Expect(&s.State, job, now, trip); trip.Lateness > 0 {
+		if way != nil {
+			p.rules.ExpectBy(*way, &s.State, job, now, trip)
+		} else {
+			p.rules.Expect(&s.State, job, now, trip)
+		}
+		if trip.Lateness > 0 {
 			s.cost += p.rules.LatenessCost(job, trip.Lateness) * p.perMinute
 		}
 	} else {
@@ -204,7 +210,7 @@ func (p *Pricer) With(lot []*freight.Job, limit float64) Price {
 		} else if done > st.start {
 			floor += (done - st.start) * st.slope
 		}
-		if floor > limit || p.rules.EUHours && p.driven-st.empty+driving > freight.MaxDriving {
+		if floor > limit || p.rules.EUHours && p.driven-st.empty.Minutes+driving > freight.MaxDriving {
 			continue
 		}
 		if s := &p.trial; p.finish(s, lot, at, limit) {
@@ -225,13 +231,15 @@ func (p *Pricer) finish(s *step, lot []*freight.Job, at int, limit float64) bool
 	*s = p.stages[at].step
 	owed := p.whole.cost - s.cost // by the rest of the schedule, which a lot before it rarely makes cheaper
 	for _, job := range lot {
-		if p.do(s, job); p.guided(s)+owed >= limit {
+		if p.do(s, job, nil); p.guided(s)+owed >= limit {
 			return false
 		}
 	}
+	var way *freight.Leg // after the first job, each is reached as before
 	for i, job := range p.jobs[at:] {
-		p.do(s, job)
+		p.do(s, job, way)
 		was := &p.stages[at+i+1]
+		way = &was.empty
 		if s.Free < was.Free {
 			continue
 		}

@@ -3,9 +3,9 @@ package train
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/qnet"
 	"github.com/dray-fleet/dray/internal/stream"
@@ -59,11 +59,11 @@ func (l *actorCritic) auction(ctx context.Context, p *play, run *sim.Direct, rng
 	}
 	h.scratch.Reset()
 	n := len(h.views)
-	h.inputs, h.values, h.bids, h.shifts = sized(h.inputs, n), sized(h.values, n), sized(h.bids, n), sized(h.shifts, n)
+	h.inputs, h.values, h.bids, h.shifts = grow.Resize(h.inputs, n), grow.Resize(h.values, n), grow.Resize(h.bids, n), grow.Resize(h.shifts, n)
 	for i, view := range h.views {
 		h.inputs[i] = l.q.Encode(&h.scratch, view)
 		outputs := l.q.Net().Forward(&h.scratch, l.q.Weights, h.inputs[i:i+1]).Values
-		h.values[i], h.shifts[i] = sized(h.values[i], len(view.Jobs)), h.scratch.Zeros(1, len(outputs)).Data
+		h.values[i], h.shifts[i] = grow.Resize(h.values[i], len(view.Jobs)), h.scratch.Zeros(1, len(outputs)).Data
 		l.q.Worth(view, outputs, h.values[i])
 	}
 
@@ -91,8 +91,6 @@ func (l *actorCritic) auction(ctx context.Context, p *play, run *sim.Direct, rng
 	}
 	return nil
 }
-
-func sized[T any](list []T, n int) []T { return slices.Grow(list[:0], max(n, cap(list)))[:n] }
 
 // draw makes the bids anew, with fresh noise.
 func (h *hall) draw(rng *rand.Rand, minutes float64) {
