@@ -166,7 +166,8 @@ func (r *Rules) sum(trip *Trip, truck *State, job *Job, now float64) {
 
 func (t *Trip) add(empty Leg, depart float64, job *Job) {
 	start := later(depart+empty.Minutes, job.Earliest)
-	*t = Trip{depart, empty, start, start + job.Haul.Minutes, start, job.Lateness(start), Allowed}
+	t.Empty, t.Depart, t.Start, t.Refusal = empty, depart, start, Allowed
+	t.Finish, t.Measured, t.Lateness = start+job.Haul.Minutes, start, job.Lateness(start)
 }
 
 // later is max for times, which are never NaN. The built-in takes three times as long to allow for that.

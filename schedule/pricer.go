@@ -63,6 +63,13 @@ type Pricer struct {
 	driven float64
 	trip   freight.Trip // the last one priced
 	trial  step
+	places []place
+}
+
+// A place is a position for a lot, and the least that the schedule could then cost.
+type place struct {
+	floor float64
+	at    int
 }
 
 // A step is a truck part of the way through a schedule, with the sums so far.
@@ -194,8 +201,9 @@ func (p *Pricer) With(lot []*freight.Job, limit float64) Price {
 		soonest, haul, driving = last.Earliest, 0, 0
 	}
 	limit -= even
+	// Most places can be ruled out without working out a drive.
+	places, likeliest := p.places[:0], 0
 	for at := range p.stages {
-		// Most places can be ruled out without working out a drive.
 		st, floor, done := &p.stages[at], p.whole.cost, soonest
 		if late := st.Free - first.Due; late > 0 {
 			if floor += late * first.Priority; floor > limit {
@@ -213,8 +221,17 @@ func (p *Pricer) With(lot []*freight.Job, limit float64) Price {
 		if floor > limit || p.rules.EUHours && p.driven-st.empty.Minutes+driving > freight.MaxDriving {
 			continue
 		}
-		if s := &p.trial; p.finish(s, lot, at, limit) {
-			best, limit = Price{Cost: s.cost + even, Km: float32(s.km), At: int32(at)}, p.guided(s)
+		if places = append(places, place{floor, at}); floor < places[likeliest].floor {
+			likeliest = len(places) - 1
+		}
+	}
+	// The likeliest goes first, to rule out more.
+	if p.places = places; likeliest > 0 {
+		places[0], places[likeliest] = places[likeliest], places[0]
+	}
+	for _, place := range places {
+		if s := &p.trial; place.floor <= limit && p.finish(s, lot, place.at, limit) {
+			best, limit = Price{Cost: s.cost + even, Km: float32(s.km), At: int32(place.at)}, p.guided(s)
 		}
 	}
 	if best != Declined && slices.ContainsFunc(lot, func(job *freight.Job) bool { return p.rules.Refuses(truck.Type, job) != freight.Allowed }) {

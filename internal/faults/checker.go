@@ -199,8 +199,10 @@ func (c *checker) owners() {
 			}
 		}
 	}
-	for _, claim := range c.ledger.Claims {
-		places[claim.Order]++
+	for _, venue := range c.ledger.Venues {
+		for _, claim := range venue.Claims {
+			places[claim.Order]++
+		}
 	}
 	for order, entry := range c.ledger.Orders {
 		if entry.Status == dispatcher.Open {
