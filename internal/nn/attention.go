@@ -67,6 +67,7 @@ type AttentionTape struct {
 	Out Matrix // a row for each query
 
 	sets              []Set
+	near              Nearness
 	query, key, value DenseTape // query.Out is scaled
 	out               DenseTape
 	folded            foldedTape // instead of key and value, if its keys have columns
@@ -75,7 +76,12 @@ type AttentionTape struct {
 // Forward lets each set's rows of queries attend to its rows of keys.
 // The tape refers to sets.
 func (a Attention) Forward(ws *Workspace, weights []float32, queries, keys Matrix, sets []Set) AttentionTape {
+	return a.forward(ws, weights, queries, keys, sets, Nearness{})
+}
+
+func (a Attention) forward(ws *Workspace, weights []float32, queries, keys Matrix, sets []Set, near Nearness) AttentionTape {
 	tape := a.begin(ws, weights, queries, keys, sets)
+	tape.near = near
 	tape.key, tape.value = a.key.Forward(ws, weights, keys), a.value.Forward(ws, weights, keys)
 	mixed := ws.Matrix(queries.Rows, a.Width)
 	a.eachGroup(ws, &tape, func(g group) { g.forward(ws, mixed) })

@@ -17,6 +17,8 @@ type group struct {
 	queries  Matrix // projected and scaled
 	keys     Matrix // projected
 	values   Matrix
+	slopes   []float32 // of a Nearness, if there is one
+	apart    Matrix    // then, the distance from each key to each query
 }
 
 // eachGroup visits every group in the batch. What visit takes from the workspace is taken back.
@@ -32,6 +34,10 @@ func (a Attention) eachGroup(ws *Workspace, tape *AttentionTape, visit func(grou
 			g.toQuery = min(g.fromQuery+groupQueries, s.toQuery)
 			g.queries = g.rows(tape.query.Out)
 			mark := ws.mark()
+			if g.slopes = tape.near.Slopes; g.slopes != nil {
+				g.apart = g.columns(ws, g.keys.Rows)
+				tape.near.measure(g.apart, g.span)
+			}
 			visit(g)
 			ws.release(mark)
 		}
@@ -66,6 +72,9 @@ func (g *group) turn(ws *Workspace, m Matrix) Matrix {
 // attend sets p to the attention paid to each key by the head whose features are from up to to.
 func (g *group) attend(ws *Workspace, p, turnedQueries Matrix, from, to int) {
 	MatMul(ws, p, g.keys.ColRange(from, to), turnedQueries.RowRange(from, to), MulOptions{})
+	if g.slopes != nil {
+		Axpy(p.Data, -g.slopes[from/g.headSize], g.apart.Data)
+	}
 	active.softmaxColumns(p.Data, p.Rows, p.Cols)
 }
 

@@ -76,6 +76,35 @@ var layerCases = map[string]struct {
 	"encoder": {8, 8, func(l *Layout) pass {
 		return encoderPass(l.Encoder("e", 8, 2, 5), Encoder.Forward, Set{2, 5}, Set{}, Set{3, 3})
 	}},
+	"near encoder": {8, 8, func(l *Layout) pass {
+		places := randomMatrix(newRand(), 2, 8)
+		near := Nearness{X: places.Row(0), Y: places.Row(1), Slopes: []float32{0.5, 4}}
+		return encoderPass(l.Encoder("e", 8, 2, 5), func(e Encoder, ws *Workspace, w []float32, x Matrix, sets []Set) EncoderTape {
+			return e.ForwardNear(ws, w, x, sets, near)
+		}, Set{5, 5}, Set{3, 3})
+	}},
+	"glimpse": {9, 5, func(l *Layout) pass {
+		g, bounds := l.Glimpse("g", 5), []int{0, 1, 4, 9}
+		return passOf(func(ws *Workspace, w []float32, x Matrix) (GlimpseTape, Matrix) {
+			tape := g.Forward(ws, w, x, bounds)
+			return tape, tape.Out
+		}, g.BackwardInput)
+	}},
+	// The first three columns are the input, and the rest the start.
+	"merge": {4, 8, func(l *Layout) pass {
+		m := l.Merge("m", 3, 5)
+		return passOf(func(ws *Workspace, w []float32, x Matrix) (MergeTape, Matrix) {
+			start := ws.Matrix(x.Rows, 5)
+			start.CopyFrom(x.ColRange(3, 8))
+			tape := m.Forward(ws, w, x.ColRange(0, 3), start)
+			return tape, tape.Out
+		}, func(ws *Workspace, w, grad []float32, tape MergeTape, dOut Matrix) Matrix {
+			dX, dStart := ws.Zeros(dOut.Rows, 8), m.Backward(ws, grad, tape, dOut)
+			m.AddInput(ws, w, dX.ColRange(0, 3), dStart)
+			dX.ColRange(3, 8).CopyFrom(dStart)
+			return dX
+		})
+	}},
 	"folded encoder": {7, 8, func(l *Layout) pass {
 		return encoderPass(l.Encoder("e", 8, 4, 5), Encoder.ForwardFolded, Set{1, 6}, Set{1, 1})
 	}},

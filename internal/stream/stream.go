@@ -27,6 +27,8 @@ const (
 	Trading
 	Loss
 	WhatIf
+	RouteTraining
+	RouteDecoding
 	Routing
 )
 
