@@ -63,7 +63,7 @@ func (a *app) trainCommand() *cobra.Command {
 	flags.BoolVar(&f.force, "force", false, "start afresh even if an unfinished run's checkpoint lies beside --out")
 	flags.DurationVar(&f.limit, "time", 0, "save and stop after this long, such as 5m")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
-	cmd.AddCommand(foresightCommand())
+	cmd.AddCommand(foresightCommand(), trainRouteCommand())
 	return cmd
 }
 

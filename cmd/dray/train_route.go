@@ -1,0 +1,163 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/dray-fleet/dray/districts/learned/training"
+	"github.com/dray-fleet/dray/internal/outfile"
+	"github.com/dray-fleet/dray/train"
+)
+
+// routeSaveSteps is how often a run scores and saves itself.
+const routeSaveSteps = 1000
+
+type trainRouteFlags struct {
+	// given holds the flags that are settings; only those that were changed count.
+	given         training.Settings
+	out           string
+	threads       int
+	resume, force bool
+	limit         time.Duration
+}
+
+func trainRouteCommand() *cobra.Command {
+	f := trainRouteFlags{given: training.Defaults(training.District)}
+	cmd := &cobra.Command{
+		Use:   "route --out FILE",
+		Short: "Train the district or the city network of dray route",
+		Long: "Trains one network by REINFORCE on generated tasks. The defaults make the shipped weights; the city\n" +
+			"level has its own for --steps, --stops and the sizes. FILE and a checkpoint beside it are written every\n" +
+			"1000 steps. Ctrl-C saves and stops. The result does not depend on --threads, nor on stopping and resuming.",
+		Example: `  dray train route --out district.safetensors
+  dray train route --level city --baseline critic --out city.safetensors
+  dray train route --out district.safetensors --resume`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	flags, s := cmd.Flags(), &f.given
+	choiceVar(flags, (*string)(&s.Level), "level", "the network to train", string(training.District), string(training.City))
+	choiceVar(flags, (*string)(&s.Baseline), "baseline", "what a tour's time is judged against", string(training.Shared), string(training.Critic))
+	routeSettingFlags(flags, s)
+	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "how many cores to use, up to --tasks")
+	flags.StringVar(&f.out, "out", "", "where to keep the weights")
+	flags.BoolVar(&f.resume, "resume", false, "carry on from the checkpoint beside --out, under its settings or other --steps")
+	flags.BoolVar(&f.force, "force", false, "start afresh even if an unfinished run's checkpoint lies beside --out")
+	flags.DurationVar(&f.limit, "time", 0, "save and stop after this long, such as 5m")
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	return cmd
+}
+
+// routeSettingFlags binds the settings that are numbers, and leaves them as they are.
+func routeSettingFlags(flags *pflag.FlagSet, s *training.Settings) {
+	flags.IntVar(&s.Steps, "steps", s.Steps, "how many times the weights move")
+	flags.IntVar(&s.Tasks, "tasks", s.Tasks, "tasks in a step")
+	flags.IntVar(&s.Tours, "tours", s.Tours, "tours drawn for each task")
+	flags.IntVar(&s.Stops, "stops", s.Stops, "the most stops, or districts, in a task")
+	flags.Float64Var(&s.Rate, "rate", s.Rate, "the learning rate")
+	flags.Float64Var(&s.Leader, "leader", s.Leader, "the extra advantage of a task's best tour, under the shared baseline")
+	flags.Float64Var(&s.Entropy, "entropy", s.Entropy, "the reward for keeping choices open")
+	flags.IntVar(&s.Shape.Width, "encoder-width", s.Shape.Width, "the width of the encoder")
+	flags.IntVar(&s.Shape.Layers, "encoder-layers", s.Shape.Layers, "the layers of the encoder")
+	flags.IntVar(&s.Shape.Glimpse, "glimpse-width", s.Shape.Glimpse, "the width of the decoder's first layer")
+	flags.IntVar(&s.Shape.Pointer, "pointer-width", s.Shape.Pointer, "the width of its second")
+	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the weights, the tasks and the tours")
+}
+
+func (f *trainRouteFlags) begin(flags *pflag.FlagSet, checkpoint string) (*training.Trainer, error) {
+	if data, err := os.ReadFile(checkpoint); err == nil && !f.force {
+		old, err := training.Resume(data)
+		if err != nil {
+			return nil, fmt.Errorf("%s is in the way, and %w; --force replaces it", checkpoint, err)
+		}
+		if old.Done < old.Settings.Steps {
+			return nil, fmt.Errorf("%s holds an unfinished run, at step %d of %d; --resume carries on, and --force starts afresh",
+				checkpoint, old.Done, old.Settings.Steps)
+		}
+	}
+	// The level decides the defaults, so the changed flags are set again on those.
+	s, again := training.Defaults(f.given.Level), pflag.NewFlagSet("", pflag.ContinueOnError)
+	s.Baseline = f.given.Baseline
+	routeSettingFlags(again, &s)
+	again.VisitAll(func(flag *pflag.Flag) {
+		if given := flags.Lookup(flag.Name); given.Changed {
+			cobra.CheckErr(flag.Value.Set(given.Value.String()))
+		}
+	})
+	return training.New(s)
+}
+
+func (f *trainRouteFlags) carryOn(cmd *cobra.Command, checkpoint string) (t *training.Trainer, err error) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && !slices.Contains([]string{"out", "resume", "threads", "time", "steps"}, flag.Name) {
+			err = fmt.Errorf("--resume keeps the run's own settings, so it takes no --%s", flag.Name)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	if t, err = training.Resume(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", checkpoint, err)
+	}
+	if cmd.Flags().Changed("steps") {
+		if t.Settings.Steps = f.given.Steps; f.given.Steps < max(t.Done, 1) {
+			return nil, fmt.Errorf("--steps %d is too few: the run has taken %d", f.given.Steps, t.Done)
+		}
+	}
+	return t, nil
+}
+
+func (f *trainRouteFlags) run(cmd *cobra.Command) (err error) {
+	if f.out == "" || f.threads < 1 || f.limit < 0 {
+		return badInputf("--out must name a file, --threads must be from 1, and --time must not be negative")
+	}
+	var t *training.Trainer
+	checkpoint := train.FilesFor(f.out).Checkpoint
+	if f.resume {
+		t, err = f.carryOn(cmd, checkpoint)
+	} else {
+		t, err = f.begin(cmd.Flags(), checkpoint)
+	}
+	if err == nil {
+		err = outfile.Check(f.out)
+	}
+	if err != nil {
+		return badInput(err)
+	}
+	ctx, log := cmd.Context(), cmd.ErrOrStderr()
+	if f.limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, f.limit)
+		defer cancel()
+	}
+	bar := newProgress(log, t.Settings.Steps, t.Done, "training")
+	for going := true; going; going = t.Done < t.Settings.Steps && ctx.Err() == nil {
+		for until := min(t.Settings.Steps, (t.Done/routeSaveSteps+1)*routeSaveSteps); t.Done < until && ctx.Err() == nil; {
+			if err := t.Step(f.threads); err != nil {
+				return err
+			}
+			_ = bar.Add(1)
+		}
+		if err := t.Save(f.out, checkpoint); err != nil {
+			return err
+		}
+		_ = bar.Clear()
+		fmt.Fprintf(log, "step %d of %d: greedy tours of unseen tasks cost %.3f\n", t.Done, t.Settings.Steps, t.Score(f.threads))
+	}
+	fmt.Fprintf(log, "saved %s\n", f.out)
+	if t.Done < t.Settings.Steps {
+		fmt.Fprintf(log, "carry on with: dray train route --out %s --resume\n", f.out)
+	}
+	return cmd.Context().Err()
+}
