@@ -152,6 +152,7 @@ linters:
           files: ["${base-path}/actors/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/dray-fleet/dray/actors
             - github.com/dray-fleet/dray/internal
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight

@@ -36,9 +36,27 @@ func (b *boardActor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
 		for _, t := range b.fleet {
-			b.trucks = append(b.trucks, ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return &truckActor{t} }, actor.WithDispatcher(b.workers))))
+			b.trucks = append(b.trucks, ctx.Spawn(b.workers.props(&truckActor{t})))
 		}
 		return
+	case *market.News, *market.Bid, *market.Quote, *market.Ack:
+		b.hear(m, out)
+	case *failure:
+		b.fail(sim.TruckError(b.setup, m.truck, m.err))
+		return
+	default:
+		return
+	}
+	eachMessage(out, func(truck int32, message any) { ctx.Send(b.trucks[truck], message) })
+	b.turn.Dispatches = append(b.turn.Dispatches, out.Dispatches...)
+	if b.asked && b.board.Settled() {
+		b.conclude()
+	}
+}
+
+// hear gives the board the world's news, or a truck's reply.
+func (b *boardActor) hear(message any, out *market.Outbox) {
+	switch m := message.(type) {
 	case *market.News:
 		b.asked = true
 		b.board.Hear(m, out)
@@ -48,36 +66,32 @@ func (b *boardActor) Receive(ctx actor.Context) {
 		b.board.Quote(m)
 	case *market.Ack:
 		b.board.Ack(m, out)
-	case *failure:
-		b.fail(sim.TruckError(b.setup, m.truck, m.err))
-		return
-	default:
-		return
-	}
-	b.send(ctx, out)
-	b.turn.Dispatches = append(b.turn.Dispatches, out.Dispatches...)
-	if b.asked && b.board.Settled() {
-		b.turn.Wake = b.board.Wake()
-		b.turns <- b.turn
-		b.turn, b.asked = Turn{}, false
 	}
 }
 
-func (b *boardActor) send(ctx actor.Context, out *market.Outbox) {
+// conclude gives the world its turn.
+func (b *boardActor) conclude() {
+	b.turn.Wake = b.board.Wake()
+	b.turns <- b.turn
+	b.turn, b.asked = Turn{}, false
+}
+
+// eachMessage visits an outbox's messages in the order in which a truck must get them.
+func eachMessage(out *market.Outbox, visit func(truck int32, message any)) {
 	for i := range out.Reports {
-		ctx.Send(b.trucks[out.Reports[i].Truck], &out.Reports[i])
+		visit(out.Reports[i].Truck, &out.Reports[i])
 	}
 	for i := range out.Dispatches {
-		ctx.Send(b.trucks[out.Dispatches[i].Truck], &out.Dispatches[i])
+		visit(out.Dispatches[i].Truck, &out.Dispatches[i])
 	}
 	for i := range out.Awards {
-		ctx.Send(b.trucks[out.Awards[i].Truck], &out.Awards[i])
+		visit(out.Awards[i].Truck, &out.Awards[i])
 	}
 	for i := range out.Calls {
-		ctx.Send(b.trucks[out.Calls[i].Truck], &out.Calls[i])
+		visit(out.Calls[i].Truck, &out.Calls[i])
 	}
 	for i := range out.Tenders {
-		ctx.Send(b.trucks[out.Tenders[i].Truck], &out.Tenders[i])
+		visit(out.Tenders[i].Truck, &out.Tenders[i])
 	}
 }
 

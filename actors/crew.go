@@ -1,11 +1,8 @@
 package actors
 
 import (
-	"log/slog"
-
 	"github.com/asynkron/protoactor-go/actor"
 	"go.uber.org/zap"
-	"go.uber.org/zap/exp/zapslog"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
@@ -18,35 +15,39 @@ type Turn struct {
 	Dispatches []market.Dispatch
 	// Wake is when the board has another step to take if no news comes.
 	Wake float64
+	// Away lists the trucks that are unavailable, because the only worker that may host them is.
+	Away []int32
 	// Err is a policy's failure, after which the crew answers no more.
 	Err error
 }
 
 // A Crew is a board and its trucks, running as actors.
 type Crew struct {
-	system  *actor.ActorSystem
-	workers *pool
-	pid     *actor.PID
-	turns   chan Turn
-	logger  *zap.Logger
-	board   *boardActor
+	stage
+	pid   *actor.PID
+	turns chan Turn
+	board *boardActor
 }
 
 // Start spawns the actors for a day's fleet. The logger, which may be nil, gets Proto.Actor's messages.
 func Start(setup *freight.Setup, options sim.Options, logger *zap.Logger) (*Crew, error) {
+	return (*Hub)(nil).Start(setup, options, logger)
+}
+
+// Start is the package's [Start] with the trucks on the hub's workers, unless the hub
+// is nil. A hub serves one crew at a time, and each is a new epoch to its workers.
+func (h *Hub) Start(setup *freight.Setup, options sim.Options, logger *zap.Logger) (*Crew, error) {
 	board, trucks, err := sim.NewFleet(setup, options)
 	if err != nil {
 		return nil, err
 	}
-	if logger == nil {
-		logger = zap.NewNop()
-	}
-	c := &Crew{workers: &pool{}, turns: make(chan Turn, 1), logger: logger}
-	c.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
-		return slog.New(zapslog.NewHandler(logger.Core(), zapslog.WithName("protoactor")))
-	}))
+	c := &Crew{stage: newStage(logger), turns: make(chan Turn, 1)}
 	c.board = &boardActor{setup: setup, board: board, fleet: trucks, turns: c.turns, workers: c.workers}
-	c.pid = c.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return c.board }, actor.WithDispatcher(c.workers)))
+	if h == nil {
+		c.pid = c.system.Root.Spawn(c.workers.props(c.board))
+	} else {
+		c.pid = c.system.Root.Spawn(c.workers.props(newRoster(h, c.board)))
+	}
 	return c, nil
 }
 
@@ -58,11 +59,4 @@ func (c *Crew) Tell(news *market.News) <-chan Turn {
 }
 
 // Stop ends the actors. Once it returns, no policy is called again.
-func (c *Crew) Stop() {
-	// The board stops its trucks first.
-	if err := c.system.Root.PoisonFuture(c.pid).Wait(); err != nil {
-		c.logger.Warn("the actors did not stop", zap.Error(err))
-	}
-	c.workers.close()
-	c.system.Shutdown()
-}
+func (c *Crew) Stop() { c.close(c.pid) }

@@ -1,6 +1,10 @@
 package actors
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/asynkron/protoactor-go/actor"
+)
 
 // A pool is a Proto.Actor dispatcher that keeps its goroutines. The library's own
 // starts one each time a mailbox fills, and growing their stacks anew would take
@@ -10,6 +14,11 @@ type pool struct {
 	idle   []chan func()
 	closed bool
 	mutex  sync.Mutex
+}
+
+// props describes an actor that runs on the pool.
+func (p *pool) props(a actor.Actor) *actor.Props {
+	return actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithDispatcher(p))
 }
 
 // Schedule never waits, so a truck that is slow holds up no other.

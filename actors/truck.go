@@ -10,7 +10,7 @@ import (
 	"github.com/dray-fleet/dray/truck"
 )
 
-// A failure tells the board that a truck could not bid.
+// A failure tells the board that a truck could not answer.
 type failure struct {
 	truck int32
 	err   error
@@ -20,9 +20,19 @@ type failure struct {
 type truckActor struct{ truck *truck.Truck }
 
 func (t *truckActor) Receive(ctx actor.Context) {
+	fail := func(err error) { ctx.Send(ctx.Parent(), &failure{t.truck.State().Number, err}) }
+	defer onPanic(fail)
 	switch m := ctx.Message().(type) {
+	case *truck.Truck: // It has come from another host.
+		t.truck = m
+		ctx.Send(ctx.Parent(), new(m.Join()))
 	case *market.Call:
-		t.bid(ctx, m)
+		bid := &market.Bid{}
+		if err := t.truck.Bid(m, bid); err != nil {
+			fail(err)
+		} else {
+			ctx.Send(ctx.Parent(), bid)
+		}
 	case *market.Tender:
 		quote := &market.Quote{}
 		t.truck.Quote(m, quote)
@@ -36,17 +46,6 @@ func (t *truckActor) Receive(ctx actor.Context) {
 	case *market.Report:
 		t.truck.Hear(m)
 	}
-}
-
-func (t *truckActor) bid(ctx actor.Context, call *market.Call) {
-	fail := func(err error) { ctx.Send(ctx.Parent(), &failure{call.Truck, err}) }
-	defer onPanic(fail)
-	bid := &market.Bid{}
-	if err := t.truck.Bid(call, bid); err != nil {
-		fail(err)
-		return
-	}
-	ctx.Send(ctx.Parent(), bid)
 }
 
 // onPanic, deferred, turns a panic in a user's policy or observer into an error.

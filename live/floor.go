@@ -24,6 +24,8 @@ type floor struct {
 	eager time.Time
 	// closed is until when the market rests, after a policy has failed.
 	closed time.Time
+	// reseat is true if a worker has come or gone since the board's last step began.
+	reseat bool
 }
 
 // stepMarket has the board take a step, if it is free and has news or a reason of its own. It reports whether it is at work.
@@ -38,7 +40,7 @@ func (l *loop) stepMarket() bool {
 		}
 	}
 	news, some := l.desk.News()
-	if !some && l.wake > news.Now {
+	if !some && !l.reseat && l.wake > news.Now {
 		l.eager = time.Time{}
 		return false
 	}
@@ -46,9 +48,15 @@ func (l *loop) stepMarket() bool {
 		l.eager = time.Now()
 	}
 	news.Hurry = l.hurried()
-	l.turn = l.crew.Tell(news)
+	l.turn, l.reseat = l.crew.Tell(news), false
 	l.metrics.steps.Inc()
 	return true
+}
+
+// hearOfWorker tells the planner that a worker has come or gone, and has the board take a step for it.
+func (l *loop) hearOfWorker(notice actors.Notice) {
+	l.desk.Notify(notice.Text, desk.Notice{Source: "workers", Trouble: notice.Trouble})
+	l.reseat = true
 }
 
 func (l *loop) hurried() bool {
@@ -61,7 +69,7 @@ func (l *loop) musterCrew() (err error) {
 	l.clerk = &desk.Clerk{}
 	options.Policies, options.Observer = l.mix(), l.clerk.Observe
 	l.wake = math.Inf(1)
-	l.crew, err = actors.Start(l.desk.Muster(), options, l.options.Logger.WithOptions(zap.IncreaseLevel(max(zap.WarnLevel, l.options.Logger.Level()))))
+	l.crew, err = l.options.Workers.Start(l.desk.Muster(), options, l.options.Logger.WithOptions(zap.IncreaseLevel(max(zap.WarnLevel, l.options.Logger.Level()))))
 	return err
 }
 

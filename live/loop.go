@@ -112,6 +112,8 @@ func (l *loop) run() error {
 			err = l.serve(first)
 		case turn := <-l.turn:
 			l.settle(turn)
+		case notice := <-l.options.Workers.Notices():
+			l.hearOfWorker(notice)
 		case <-timer.C:
 		case <-l.stop:
 			_, err := l.commit()

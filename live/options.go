@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/dray-fleet/dray/actors"
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/dispatcher"
 	"github.com/dray-fleet/dray/freight"
@@ -38,6 +39,8 @@ type Options struct {
 	// PolicySpecs are those from which Play's policies were parsed, to show their names.
 	PolicySpecs []string
 	Desk        desk.Settings
+	// Workers, if set, is where the trucks' hosts join. It must stay open while the service runs.
+	Workers *actors.Hub
 
 	// Stepped has the clock move only by [Service.Advance].
 	Stepped bool

@@ -29,15 +29,16 @@ type builtIn struct {
 	make func() Policy
 }
 
+// Each of builtIns is made once, so that [Pack] can tell which it is.
 var builtIns = []builtIn{
 	shipped(DefaultName),
 	shipped(qnet.OnePass),
 	shipped(qnet.Iterative),
 	shipped(qnet.Attention),
-	{RandomName, Random},
-	{BaselineName, EarliestDeadline},
-	{"closest", Closest},
-	{"latest-departure", LatestDeparture},
+	{RandomName, sync.OnceValue(Random)},
+	{BaselineName, sync.OnceValue(EarliestDeadline)},
+	{"closest", sync.OnceValue(Closest)},
+	{"latest-departure", sync.OnceValue(LatestDeparture)},
 }
 
 // shipped decodes a network inside the binary when it is first asked for. The

@@ -2,16 +2,15 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"go.uber.org/zap"
 
-	"github.com/dray-fleet/dray/actors"
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/outfile"
 	"github.com/dray-fleet/dray/market"
@@ -78,6 +77,7 @@ type runFlags struct {
 	playFlags
 	results        resultFlags
 	engine, events string
+	hub            hubFlags
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -95,7 +95,8 @@ func (a *app) runCommand() *cobra.Command {
   dray run day.json --time 10s --even 2
   dray run day.json --market first-free --policy closest --engine direct
   dray run day.json --policy mine.safetensors --policy port=earliest-deadline
-  dray run --events events.jsonl`,
+  dray run --events events.jsonl
+  dray run day.json --workers 2`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd, args, &f) },
 	}
@@ -105,6 +106,7 @@ func (a *app) runCommand() *cobra.Command {
 	choiceVar(flags, &f.engine, "engine", "what carries the messages; the plan is the same", actorEngine, directEngine)
 	flags.Float64Var(&f.options.Speed, "speed", 0, "follow the wall clock, at `K` times real time (default: no waiting)")
 	flags.StringVar(&f.events, "events", "", "write every post, call, bid and award to `FILE`, as JSON lines")
+	f.hub.register(flags, time.Minute, "wait up to `DURATION` for the workers to join, and for a carrier whose trucks alone can do what is left")
 	return cmd
 }
 
@@ -115,12 +117,15 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	if f.options.Speed > 0 && f.options.Time > 0 {
 		return badInputf("--speed and --time both set how long the run takes; give one")
 	}
+	if f.engine == directEngine && f.hub.wanted(cmd.Flags()) {
+		return badInputf("workers need --engine %s", actorEngine)
+	}
 	if err := f.results.check(f.events, f.inputs(args)); err != nil {
 		return err
 	}
 	f.options.Timelines = f.results.needTimelines()
 	return f.open(cmd, args, func(day *loadedDay) error {
-		plan, err := a.play(cmd.Context(), day.setup, f)
+		plan, err := a.play(cmd, day.setup, f)
 		if err != nil {
 			return err
 		}
@@ -129,13 +134,13 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 }
 
 // play runs the day on the chosen engine, and writes its events if asked to.
-func (a *app) play(ctx context.Context, setup *freight.Setup, f *runFlags) (plan *freight.Plan, err error) {
-	options := f.options
+func (a *app) play(cmd *cobra.Command, setup *freight.Setup, f *runFlags) (plan *freight.Plan, err error) {
+	ctx, options := cmd.Context(), f.options
 	run := func() (*freight.Plan, error) {
 		if f.engine == directEngine {
 			return sim.Run(ctx, setup, options)
 		}
-		return actors.Run(ctx, setup, options, a.logger)
+		return f.hub.run(cmd, setup, options, a.logger)
 	}
 	if f.events == "" {
 		return run()

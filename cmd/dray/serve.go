@@ -49,6 +49,7 @@ type serveFlags struct {
 	natsURL, prefix, watch          string
 	maxMegabytes                    uint32
 	demo                            bool
+	hub                             hubFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -104,6 +105,8 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	choiceVar(flags, &f.clock, "clock", "a simulated clock moves only when a feeder says so", "wall", simulated)
 	flags.Float64Var(&o.Speed, "speed", 0, fmt.Sprintf("run a simulated clock at `K` times real time, from the first truck's start (%d with --demo)", demoSpeed))
 	optionalChoiceVar(flags, &f.drivers, "drivers", "simulated drivers do each award as predicted (default: real on the wall clock only)", "real", simulated)
+
+	f.hub.register(flags, 5*time.Second, "open the market after `DURATION` at the latest, with the workers that have joined")
 
 	flags.StringVar(&f.watch, "watch", "", "take orders from the spreadsheets that appear in `DIR`")
 	flags.StringVar(&o.Places, "places", "", "the `FILE` of places that spreadsheets give by name")
@@ -212,6 +215,11 @@ func (f *serveFlags) serve(cmd *cobra.Command, logger *zap.Logger) (err error) {
 			return err
 		}
 		defer os.RemoveAll(f.options.Data) //nolint:errcheck // it is a temporary folder
+	}
+	if f.options.Workers, err = f.hub.open(cmd, logger, nil); err != nil {
+		return err
+	} else if f.options.Workers != nil {
+		defer f.options.Workers.Close()
 	}
 	service, err := live.Open(f.options)
 	if errors.As(err, new(live.OptionError)) {

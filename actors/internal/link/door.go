@@ -1,0 +1,113 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"net"
+	"strconv"
+	"time"
+
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/dray-fleet/dray/actors/internal/wire/pb"
+	"github.com/dray-fleet/dray/internal/build"
+	"github.com/dray-fleet/dray/internal/certs"
+)
+
+// The keys of a stream's metadata. Every version must keep the first, to be refused clearly.
+const (
+	versionKey = "dray-version"
+	helloKey   = "dray-hello-bin"
+	tokenKey   = "dray-token"
+)
+
+// protocol goes up with each release that changes dray.proto.
+const protocol = 1
+
+// version must be the same at both ends: a truck of another would decide otherwise.
+func version() string { return fmt.Sprintf("%s, protocol %d", build.Version(), protocol) }
+
+func header(stream context.Context, key string) string {
+	if values := metadata.ValueFromIncomingContext(stream, key); len(values) == 1 {
+		return values[0]
+	}
+	return ""
+}
+
+// A Host is what a [Door] leads to. Its methods are called concurrently.
+type Host interface {
+	// Join is offered a link that is up in both directions.
+	Join(*Link) error
+	// Receive gets a link's answers, in order.
+	Receive(*Link, *pb.Answers)
+}
+
+// A Door is where a board takes its workers' calls.
+type Door struct {
+	node
+	host     Host
+	patience time.Duration
+}
+
+// Listen opens a door. A worker that is silent for longer than patience loses its link.
+func Listen(options Options, patience time.Duration, host Host) (*Door, error) {
+	d := &Door{host: host, patience: patience}
+	d.Options, d.accept = options, d.admit
+	return d, d.start(maxAnswerBytes)
+}
+
+func (d *Door) admit(stream context.Context) (*Link, error) {
+	if theirs := header(stream, versionKey); theirs != version() {
+		return nil, Refusal(fmt.Sprintf("it runs dray %.100q and the board runs %q; install the same on both", theirs, version()))
+	}
+	hello := &pb.Hello{}
+	if proto.Unmarshal([]byte(header(stream, helloKey)), hello) != nil || hello.Port == 0 || hello.Port > math.MaxUint16 {
+		return nil, Refusal(errMalformed.Error())
+	}
+	caller, _ := peer.FromContext(stream)
+	if secure, ok := caller.AuthInfo.(credentials.TLSInfo); ok {
+		hello.Name = certs.PeerName(&secure.State)
+	}
+	if err := certs.CheckWorkerName(hello.Name); err != nil {
+		return nil, Refusal(err.Error())
+	}
+	// A worker chooses the port, but cannot send the board to another machine.
+	host, _, err := net.SplitHostPort(caller.Addr.String())
+	if err != nil {
+		return nil, err
+	}
+	l := d.newLink(hello, side{
+		name: hello.Name, address: net.JoinHostPort(host, strconv.Itoa(int(hello.Port))), patience: d.patience,
+		greeting: metadata.Pairs(tokenKey, hello.Token),
+		receive:  func(l *Link, m proto.Message) { d.host.Receive(l, m.(*pb.Answers)) },
+	})
+	go l.watch()
+	go func() {
+		select {
+		case <-l.up:
+			if err := d.host.Join(l); err != nil {
+				l.Close(err)
+			}
+		case <-l.Done():
+		}
+	}()
+	return l, nil
+}
+
+// Close tells the workers that the board has finished, gives them a moment to leave, and stops listening.
+func (d *Door) Close() {
+	moment, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	d.each(func(l *Link) { l.Send(&pb.Farewell{}) })
+	d.each(func(l *Link) {
+		select {
+		case <-l.Done():
+		case <-moment.Done():
+		}
+	})
+	d.node.Close()
+}
