@@ -34,6 +34,14 @@ func (p planner) press(within, text string) {
 	p.Eval(`(window.confirm = () => true, ` + button + `.click())`)
 }
 
+// choose picks a file with some text in the open form, and saves that.
+func (p planner) choose(text string) {
+	p.Helper()
+	p.Eval(fmt.Sprintf(`((files) => { files.items.add(new File([%q], "sheet.csv")); $("#ask [name=file]").files = files.files })(new DataTransfer())`, text))
+	p.Await(`!$("#ask-save").disabled`)
+	p.press("#ask", "Save")
+}
+
 func (p planner) sees(selector, text string) {
 	p.Helper()
 	p.Await(fmt.Sprintf(`$(%q)?.innerText.includes(%q)`, selector, text))
@@ -85,9 +93,38 @@ func TestTheDashboardInABrowser(t *testing.T) {
 		p.sees("#order-why", "its truck broke down")
 		p.fill("#pin", first)
 		p.sees("#order-summary", first+", award 3, pinned to "+first)
+		p.press("#order", "New deadline")
+		p.fill("#ask [name=time]", "07:45")
+		p.press("#ask", "Save")
+		p.sees("#order-summary", "due 07:45")
 		p.press("#order", "Cancel the order")
 		p.sees("#order-summary", "cancelled")
 		p.press("#order", "Close")
+
+		p.press("#truck-actions", "Report a delay")
+		p.fill("#ask [name=minutes]", "20")
+		p.press("#ask", "Save")
+		p.Await(`!$("#ask").open`)
+		site.Want("GET /v1/events?after=0&event=delayed&wait=false", "", http.StatusOK, "by 20 minutes")
+
+		p.press("main", "Add one")
+		p.fill("#ask [name=until]", "01:00")
+		p.press("#ask", "Save")
+		p.sees("#holdups", "to 01:00 +1")
+
+		p.press("main", "Load a spreadsheet")
+		p.choose("id,origin,destination,deadline,handling\nS1,yard,yard,,10")
+		p.sees("#ask .error", "row 2")
+		p.fill("#ask [name=day]", "1")
+		p.choose("id,origin,destination,deadline,handling\nS1,yard,yard,9:00,10")
+		p.sees("#toast", "1 created")
+		p.sees("#orders", "09:00 +1")
+		p.press("main", "Load a spreadsheet")
+		p.fill("#ask [name=kind]", "1")
+		p.choose("order,truck\nS1,T2")
+		p.sees("#toast", "1 published")
+		p.fill("#find", "onerror")
+		p.sees("#orders", "cancelled")
 
 		p.fill("#policies select", "attention")
 		p.sees("#toast", "now follow attention")
@@ -111,15 +148,33 @@ func TestTheDashboardInABrowser(t *testing.T) {
 		site.Report("T7", "breakdown", "", desk.Applied)
 		site.Want("POST /v1/holdups", `{"id": "gate", "place": "veghel", "until": 780, "minutes": 25}`, http.StatusOK)
 		site.At(660)
+		if err := site.Change(func(d *desk.Desk) error {
+			d.Notify("12 new, 0 amended, 0 unchanged, 1 refused, 0 missing", desk.Notice{
+				Source: "monday.xlsx", Trouble: true, Faults: []desk.Fault{{Row: 7, ID: "C1061", Field: "deadline", Problem: "is missing"}},
+			})
+			return nil
+		}); err != nil {
+			t.Fatal(err)
+		}
 		site.Token = strings.Repeat("s3cret", 3)
 		site.Restart()
 
-		p := planner{browsertest.Open(browser, t, site.URL, "status of 401")}
+		p := planner{browsertest.Open(browser, t, site.URL, "status of 401", "data:image/svg")}
 		p.Await(`$("#login").open`)
 		p.Do(chromedp.SendKeys("#token", site.Token+"\r"))
 		p.sees("#readout", "1 broken down")
 		p.sees("#holdups", "25 min delay, 10:40 to 13:00")
+		p.sees("#unread", "monday.xlsx")
 		p.FitsEveryScreen()
+		p.press("#unread", "Read the notices")
+		p.Await(`!$("#unread p")`)
+		t.Run("holdup", func(t *testing.T) {
+			p.T = t
+			p.press("main", "Add one")
+			p.sees("#ask", "Until")
+			p.FitsEveryScreen()
+			p.press("#ask", "Close")
+		})
 		t.Run("order", func(t *testing.T) {
 			p.T = t
 			p.fill("#truck", "T9")

@@ -1,4 +1,5 @@
 // The page asks for the service's status every second, and for the rest when that has moved on.
+import { askDialog } from "./ask.js";
 import { newOrderDialog } from "./neworder.js";
 import { orderDialog } from "./order.js";
 import { button, byId, fill, journey, lateness, make, number, options, quiet, status, table } from "./parts.js";
@@ -11,8 +12,10 @@ let fleet, views, chosen = "", drawn, toastTimer;
 const page = {
   status: undefined,
   trucks: [],
+  toast,
   clock: (minutes) => fleet.clock(minutes),
-  clockAt: (time) => fleet.clock((new Date(time) - new Date(page.status.midnight)) / 60000),
+  minuteAt: (time) => (new Date(time) - new Date(page.status.midnight)) / 60000,
+  clockAt: (time) => fleet.clock(page.minuteAt(time)),
   // minuteShown returns the minute at which the clocks show a time, which differs after they have changed.
   minuteShown: (shown) => shown - (fleet.clock_changes?.findLast((c) => c.from + c.ahead <= shown)?.ahead ?? 0),
   // act does something for the user, and shows its outcome or its error.
@@ -29,7 +32,7 @@ const page = {
     await refresh();
   },
 };
-const order = orderDialog(page);
+const ask = askDialog(page), order = orderDialog(page, ask);
 newOrderDialog(page, order.open);
 
 function toast(text) {
@@ -49,14 +52,15 @@ function drawStatus(s) {
   byId("clock").textContent = page.clock(Math.floor(s.now));
   byId("date").textContent = new Date(s.date).toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short", timeZone: "UTC" });
   byId("modes").textContent = [`Market: ${s.market}`, s.clock !== "wall" && `${s.clock} clock`, s.drivers !== "real" && "simulated drivers",
-    s.advisory && "advisory: nothing is dispatched", s.approve_moves && "moves need approval"].filter(Boolean).join(" · ");
+    s.advisory && "advisory: nothing is dispatched", s.approve_moves && "moves need approval", s.roads && "road times"].filter(Boolean).join(" · ");
   fill("headlines", tile("At risk", number(s.at_risk), s.at_risk > 0), tile("Expected lateness", number(s.expected_lateness) + " min"),
     tile("Without a truck", number(n.open + n.held - s.to_come)), tile("Tentative", number(n.tentative)),
     tile("With a driver", number(n.published + n.started)), tile("Done", `${number(n.done)} of ${number(n.open + n.held + n.tentative + n.published + n.started + n.done)}`));
-  fill("holdups", s.holdups.length > 0 && table([
+  const holdups = s.holdups.filter((h) => h.until > s.now);
+  fill("holdups", holdups.length === 0 ? quiet("No place is held up.") : table([
     ["Place", (h) => h.place || `${h.lat}, ${h.lon}`], ["Holdup", (h) => `${h.closed ? "closed" : `${number(h.minutes)} min delay`}, ${page.clock(h.from)} to ${page.clock(h.until)}`],
     ["", (h) => button("Lift", () => page.act(() => call(route`DELETE v1/holdups/${h.id}`)))],
-  ], s.holdups));
+  ], holdups));
 }
 
 function drawOrders(id, { orders, total }, none, ...more) {
@@ -78,7 +82,8 @@ function drawTruck() {
   fill("truck", make("option", { value: "" }, "All trucks"), ...options(page.trucks.map((t) => t.id)));
   byId("truck").value = chosen;
   fill("truck-actions", truck?.status === "broken-down" ? button("Back in service", () => tell("ready"))
-    : truck && button("Mark a breakdown", () => confirm(`Has ${chosen} broken down? Its orders will go to other trucks.`) && tell("breakdown"), "danger"));
+    : truck && button("Mark a breakdown", () => confirm(`Has ${chosen} broken down? Its orders will go to other trucks.`) && tell("breakdown"), "danger"),
+  truck && truck.status !== "broken-down" && button("Report a delay", () => ask.delay(truck.id)));
   const census = Object.entries(Object.groupBy(page.trucks, (t) => t.status)).map(([what, some]) => `${some.length} ${what.replace("-", " ")}`).sort((a, b) => parseInt(b, 10) - parseInt(a, 10));
   byId("readout").textContent = !truck ? `Trucks now: ${census.join(", ")}.`
     : `${truck.type} truck ${truck.status === "busy" ? fleet.describe(fleet.trucks[at], now) : `${chosen}: ${truck.status.replace("-", " ")}.`}`;
@@ -112,24 +117,34 @@ function drawNotices({ notices }) {
     ...faults.slice(0, 10).map((f) => `${f.row ? `Row ${f.row}, ` : ""}${f.id ?? ""}: ${f.field} ${f.problem}`),
     missing.length > 0 && `Missing, and not cancelled: ${missing.slice(0, 30).join(", ")}`,
   ].filter(Boolean).map((text) => make("small", {}, text));
+  // An order that was turned away is on no list, so its notice must not wait to be found.
+  const unread = notices.filter((e) => e.notice.trouble && !(`${e.time} ${e.number}` in sessionStorage) && page.minuteAt(e.time) > page.status.now - 1440);
+  const read = () => page.act(() => {
+    unread.forEach((e) => sessionStorage.setItem(`${e.time} ${e.number}`, "read"));
+    byId("notices").scrollIntoView({ block: "center" });
+  });
+  fill("unread", unread.length > 0 && make("p", { className: "warning actions" },
+    `${unread[0].notice.source}: ${unread[0].reason.slice(0, 160)}${unread.length > 1 ? ` (and ${unread.length - 1} more)` : ""}`, button("Read the notices", read)));
   fill("notices", notices.length === 0 ? quiet("No file has been read, and no message set aside.") : table([
     ["Time", (e) => page.clockAt(e.time)], ["From", (e) => e.notice.source],
     ["What", (e) => make("div", {}, make("span", { className: e.notice.trouble ? "late" : "" }, e.reason), ...details(e.notice)), "wraps"],
-  ], notices.slice(0, 20)));
+  ], notices.filter((e, i) => i < 20 || e.notice.trouble)));
 }
 
 async function load() {
   const s = await call("GET v1/status"), version = [s.date, s.last_event, Math.floor(s.now)].join();
   if (version !== drawn) {
     drawn = version;
-    const statuses = byId("which").value && "&status=" + byId("which").value;
+    // A search covers the finished orders too.
+    const find = byId("find").value.trim(), statuses = !find && byId("which").value ? "&status=" + byId("which").value : "";
+    byId("which").disabled = !!find;
     const [timeline, { trucks }, risks, orders, policies, notices] = await Promise.all([
-      "GET v1/timeline", "GET v1/trucks", `GET v1/orders?at_risk=true&limit=${ROWS}`, route`GET v1/orders?limit=${ROWS}&find=${byId("find").value.trim()}` + statuses,
+      "GET v1/timeline", "GET v1/trucks", `GET v1/orders?at_risk=true&limit=${ROWS}`, route`GET v1/orders?limit=${ROWS}&find=${find}` + statuses,
       "GET v1/policies", "GET v1/notices",
     ].map((what) => call(what)));
     Object.assign(page, { status: s, trucks });
     drawFleet(timeline, s.now);
-    drawOrders("risks", risks, "None: every order that is due soon has a truck that is expected on time.", ["Why", (o) => o.reason, "wraps"]);
+    drawOrders("risks", risks, "None: every order that is due soon has a truck that is expected on time.", ["Why", (o) => (o.recovery ? "on a broken truck; " : "") + o.reason, "wraps"]);
     drawOrders("orders", orders, "There are no such orders.", ["Route", journey, "wraps"]);
     drawPolicies(policies);
     drawNotices(notices);
@@ -148,6 +163,8 @@ const refresh = () => latest = latest.then(load).catch((failure) => {
   return `The service does not answer, so this page may be out of date (${failure.message}).`;
 }).then((trouble) => Object.assign(byId("trouble"), { hidden: !trouble, textContent: trouble }));
 
+byId("load").addEventListener("click", ask.sheet);
+byId("hold-up").addEventListener("click", ask.holdup);
 byId("truck").addEventListener("change", ({ target }) => choose(target.value));
 ["which", "find"].forEach((id) => byId(id).addEventListener("input", () => page.act(() => {})));
 (async function poll() {

@@ -42,6 +42,8 @@ export function newOrderDialog(page, added) {
       const { id } = await call(route`POST v1/orders?date=${page.status.date}`, {
         id: fields.order.value.trim(), origin: placeOf("origin"), destination: placeOf("destination"),
         earliest: page.minuteShown(earliest), deadline: page.minuteShown(deadline), handling: fields.handling.valueAsNumber,
+        // Without an earliest start, tomorrow's order waits for tomorrow.
+        release: fields.earliest.value ? 0 : page.minuteShown(earliest),
       });
       form.reset();
       dialog.close();

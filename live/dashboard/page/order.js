@@ -2,7 +2,7 @@
 import { button, byId, fill, journey, lateness, make, number, options, quiet, status, table } from "./parts.js";
 import { call, report, route } from "./service.js";
 
-export function orderDialog(page) {
+export function orderDialog(page, ask) {
   const dialog = byId("order");
   let id;
 
@@ -21,10 +21,11 @@ export function orderDialog(page) {
       o.status === "tentative" && button("Publish to " + o.truck, post("publish"), "primary"),
       drivers && o.status === "published" && !o.accepted && button("Driver accepts", tell("accept"), "primary"),
       drivers && o.status === "published" && button("Started", tell("start")),
-      drivers && ["published", "started"].includes(o.status) && button("Finished", tell("finish")),
+      drivers && ["published", "started"].includes(o.status) && button("Finished", () => confirm(`Is order ${id} finished? That is final.`) && tell("finish")()),
       o.status === "published" && !o.proposed_move && button("Revoke", post("revoke")),
       waiting && pin,
       waiting && !!o.pinned && button("Unpin", post("unpin")),
+      waiting && button("New deadline", () => ask.deadline(o)),
       waiting && (o.status === "held" ? button("Resume", post("resume")) : button("Hold", post("hold"))),
       waiting && button("Cancel the order", () => confirm(`Cancel order ${id}? That is final.`) && post("cancel")(), "danger"),
     ];
@@ -35,7 +36,7 @@ export function orderDialog(page) {
     const trip = t ? ` Sets off ${clock(t.depart)}, starts ${clock(t.start)}, finishes ${clock(t.finish)}.` : "";
     return [
       status(o), o.truck ? ` on ${o.truck}` : "", o.award ? `, award ${o.award}` : "", o.pinned ? `, pinned to ${o.pinned}` : "", make("br"),
-      `${journey(o)}, ${o.earliest > 0 ? `from ${clock(o.earliest)}, ` : ""}due ${clock(o.deadline)}.${o.recovery ? " To be fetched from a broken truck." : ""}${trip}`,
+      `${journey(o)}, ${o.earliest > 0 ? `from ${clock(o.earliest)}, ` : ""}due ${o.deadline_at === "destination" ? "there at " : ""}${clock(o.deadline)}.${o.recovery ? " To be fetched from a broken truck." : ""}${trip}`,
     ];
   }
 

@@ -15,7 +15,7 @@ const signIn = () => signingIn ??= new Promise((done) => {
 export async function call(route, body) {
   const [method, path] = route.split(" ");
   const headers = sessionStorage.token ? { Authorization: "Bearer " + sessionStorage.token } : {};
-  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) });
+  const response = await fetch(path, { method, headers, body: body instanceof Blob ? body : body && JSON.stringify(body) });
   if (response.status === 401) {
     await signIn();
     return call(route, body);
