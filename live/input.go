@@ -5,6 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/live/desk"
@@ -51,6 +54,17 @@ func JSON[T any](text []byte, list string) func(Frame) (*dayfile.Records[T], err
 	}
 }
 
+// JSONOrders reads an order, a list of them, or the list that an object such as a day file has under "orders".
+func JSONOrders(text []byte, midnight time.Time) (*dayfile.Records[dayfile.Posting], error) {
+	var day struct {
+		Orders jsontext.Value `json:"orders"`
+	}
+	if bytes.Contains(text, []byte(`"orders"`)) && json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &day) == nil && day.Orders.Kind() == '[' {
+		text = day.Orders
+	}
+	return dayfile.ReadRecords[dayfile.Posting](bytes.NewReader(text), "orders", midnight)
+}
+
 // isJSON tells JSON from a spreadsheet, whatever a client has called it.
 func isJSON(body []byte) bool {
 	text := bytes.TrimLeft(body, "\ufeff \t\r\n")
@@ -81,7 +95,7 @@ func (s *Service) ReadOrders(u Upload, f Frame) (batch *dayfile.Records[dayfile.
 		return nil, err
 	}
 	if isJSON(u.Body) {
-		batch, err = JSON[dayfile.Posting](u.Body, "orders")(Frame{Midnight: midnight})
+		batch, err = JSONOrders(u.Body, midnight)
 	} else {
 		sheet := dayfile.OrderTable{Mapping: s.options.Mapping, Places: s.options.Places, Terminals: f.Terminals, Midnight: midnight}
 		batch, err = sheet.Read(bytes.NewReader(u.Body), u.Name)

@@ -23,7 +23,7 @@ const heartbeat = 15 * time.Second
 type followEvents struct {
 	LastEventID string   `header:"Last-Event-ID" doc:"Resume after this event; it overrides after"`
 	After       int64    `query:"after" minimum:"-1" default:"-1" doc:"Begin after this event; by default, with the next"`
-	Kinds       []string `query:"event" doc:"Only events of these kinds"`
+	Kinds       []string `query:"event" enum:"posted,amended,open,held,tentative,published,accepted,move-proposed,revoked,started,done,cancelled,delayed,broke-down,repaired,truck-added,truck-withdrawn,policy,holdup,day,notice" doc:"Only events of these kinds"`
 	Truck       string   `query:"truck" doc:"Only this truck's events"`
 	Wait        bool     `query:"wait" default:"true" doc:"If false, the stream ends with the newest event"`
 }

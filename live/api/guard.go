@@ -36,6 +36,7 @@ func guard(next http.Handler, token string) http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
+		joinRepeats(r.URL)
 		public := r.URL.Path == "/healthz" || r.URL.Path == "/readyz" || dashboard.Serves(r.URL.Path)
 		site := r.Header.Get("Sec-Fetch-Site")
 		switch {
@@ -60,6 +61,18 @@ func guard(next http.Handler, token string) http.Handler {
 			refuse(w, http.StatusTooManyRequests, fmt.Sprintf("the limit is %d large or chunked bodies at once", MaxUploads))
 		}
 	})
+}
+
+// joinRepeats makes status=a&status=b into status=a,b, since huma would read only the first.
+func joinRepeats(u *url.URL) {
+	if !strings.Contains(u.RawQuery, "&") {
+		return
+	}
+	query := u.Query()
+	for key, values := range query {
+		query.Set(key, strings.Join(values, ","))
+	}
+	u.RawQuery = query.Encode()
 }
 
 // refuse answers with an error in the form of huma's.

@@ -242,3 +242,16 @@ func TestAHighPositionLeavesRoomForOtherOrders(t *testing.T) {
 	s.Add("A", `"position": 1000000`)
 	s.Add("B")
 }
+
+func TestRequestsAsIntegratorsWriteThem(t *testing.T) {
+	s := start(t)
+	s.Want(post, `{"version": 1, "trucks": [], "orders": [`+order("A")+","+order("orders")+"]}", http.StatusCreated)
+	s.Want(post, order("orders"), http.StatusOK, desk.Unchanged)
+	s.Want("POST /v1/orders/A/hold", "", http.StatusOK)
+	s.Want("GET /v1/orders?status=open&status=held", "", http.StatusOK, "'total':2")
+	s.Want("GET /v1/events?after=0&wait=false&event=posted&event=held", "", http.StatusOK, "event: posted", "event: held")
+	s.Want("GET /v1/events?wait=false&event=publishd", "", http.StatusUnprocessableEntity, "query.event")
+	for _, outcome := range []string{desk.Applied, desk.Repeat} {
+		s.Want("POST /v1/reports", `{"id": "p", "truck": "T1", "kind": "position", "at": 0, "lat": 51.6, "lon": 5.6}`, http.StatusOK, outcome)
+	}
+}

@@ -82,7 +82,7 @@ func (d *Desk) Report(reports *dayfile.Records[Report]) ([]Outcome, error) {
 	slices.SortStableFunc(turns, func(i, j int) int { return cmp.Compare(at(i), at(j)) })
 	for _, i := range turns {
 		r, outcome := &reports.List[i], &outcomes[i]
-		if outcome.Outcome == Repeat || d.unsaved.marks[r.key()].value != "" {
+		if outcome.Outcome == Repeat || d.unsaved.marks[r.key()].value != "" || r.repeatsPosition(d.truckByID[r.Truck]) {
 			outcome.Outcome = Repeat
 			continue
 		}
@@ -100,6 +100,11 @@ func (d *Desk) Report(reports *dayfile.Records[Report]) ([]Outcome, error) {
 }
 
 func (r *Report) key() string { return fmt.Sprintf("report %q %q", r.Truck, r.ID) }
+
+// repeatsPosition reports whether it is the truck's last position again, with the same time.
+func (r *Report) repeatsPosition(t *truck) bool {
+	return r.Kind == Position && r.At != nil && t.Seen != nil && *t.Seen == Sighting{*r.Lat, *r.Lon, *r.At}
+}
 
 // checkReport returns the order that a report is about, if any.
 func (d *Desk) checkReport(r *Report, found *findings) (o *order, err error) {

@@ -123,7 +123,7 @@ func (n *NATS) take(source string, messages []jetstream.Msg) error {
 			l := &letters[i]
 			l.name, l.text = fmt.Sprintf("nats %s %d", source, about.Sequence.Stream), message.Data()
 			l.label = fmt.Sprintf("message %d of stream %s", about.Sequence.Stream, about.Stream)
-			l.orders, l.err = live.JSON[dayfile.Posting](l.text, "orders")(frame)
+			l.orders, l.err = live.JSONOrders(l.text, frame.Midnight)
 			for j := 0; l.err == nil && j < len(l.orders.List); j++ {
 				if o := &l.orders.List[j]; o.ID == "" {
 					o.ID = uuid.NewSHA1(uuid.NameSpaceURL, fmt.Appendf(nil, "%s %d", l.name, j)).String()
