@@ -64,10 +64,17 @@ func (b *Board) allows(a *Account, job *freight.Job) bool {
 	return b.rules.Price(&a.Outlook, job, now).Refusal == freight.Allowed
 }
 
+// backlogShare is how much of an order's own length counts against it as a near one, once
+// more orders are overdue than the urgent ones. A short order then holds up the fewest.
+const backlogShare = 0.3
+
 // nearest returns the positions in orders of those that a truck could start soonest.
 func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 	near, want := b.near[:0], int(a.Scope.Near)
-	limit := math.Inf(1)
+	limit, share := math.Inf(1), 0.0
+	if len(orders) > 0 && orders[0].key < free {
+		share = backlogShare
+	}
 	for i, r := range orders {
 		if len(near) == want && (i >= nearPool || limit <= free) {
 			break
@@ -76,7 +83,7 @@ func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 		if job.Earliest >= limit {
 			continue
 		}
-		start := max(free+b.rules.Approach(&a.Outlook, job).Minutes, job.Earliest)
+		start := max(free+b.rules.Approach(&a.Outlook, job).Minutes, job.Earliest) + share*job.Haul.Minutes
 		if start < limit && (b.rules.Basic || b.allows(a, job)) {
 			near.insert(rank{start, int32(i)})
 			if len(near) >= want {

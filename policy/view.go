@@ -14,7 +14,8 @@ const All = math.MaxInt32
 type Scope struct {
 	// Urgent asks for so many of the open orders that the truck may do, earliest deadline first.
 	Urgent int32
-	// Near asks for so many more: those that the truck could start soonest.
+	// Near asks for so many more: those that the truck could start soonest. If
+	// more than the urgent ones are overdue, short orders come before long ones that are a little nearer.
 	Near int32
 	// Others asks for so many of the remaining open orders, earliest deadline
 	// first, whoever may do them. They are for context, and take no bids.
