@@ -32,6 +32,7 @@ linters:
           files: ["${base-path}/internal/nn/**", "${base-path}/internal/qnet/**", "${base-path}/internal/broker/**", "${base-path}/internal/build/**", "${base-path}/internal/certs/**", "${base-path}/internal/outfile/**", "${base-path}/internal/parallel/**", "${base-path}/internal/stream/**", "!$test"]
           deny: &ours [{pkg: github.com/dray-fleet/dray, desc: it is not in an earlier layer}]
           allow:
+            - github.com/dray-fleet/dray/internal/certs
             - github.com/dray-fleet/dray/internal/nn
         clock:
           list-mode: lax
@@ -260,6 +261,7 @@ linters:
           files: ["${base-path}/experiments/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/dray-fleet/dray/experiments
             - github.com/dray-fleet/dray/internal
             - github.com/dray-fleet/dray/clock
             - github.com/dray-fleet/dray/freight

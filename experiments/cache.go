@@ -22,10 +22,11 @@ type cache string
 
 // The files in a job's folder, besides the weights.
 const (
-	jobFile        = "job.json"
-	outcomeFile    = "outcome.json"
-	checkpointFile = "checkpoint"
-	lockFile       = "lock"
+	jobFile     = "job.json"
+	outcomeFile = "outcome.json"
+	lockFile    = "lock"
+	// CheckpointFile is where a training run keeps its place.
+	CheckpointFile = "checkpoint"
 )
 
 // errBusy says that another process is running a job.
@@ -33,7 +34,8 @@ var errBusy = errors.New("another process is running the job")
 
 func (c cache) folder(key string) string { return filepath.Join(string(c), key) }
 
-func weightsFile(folder string, weights Weights) string {
+// File returns where a training run's folder has the weights.
+func (weights Weights) File(folder string) string {
 	return filepath.Join(folder, string(weights)+".safetensors")
 }
 
@@ -42,18 +44,12 @@ func (c cache) load(t *task) *Outcome {
 	folder := c.folder(t.key)
 	data, err := os.ReadFile(filepath.Join(folder, outcomeFile))
 	var outcome Outcome
-	if err != nil || json.Unmarshal(data, &outcome) != nil {
+	if err != nil || json.Unmarshal(data, &outcome) != nil || !t.whole(&outcome) {
 		return nil
 	}
-	switch {
-	case outcome.Diverged != "":
-	case t.Test != nil:
-		if len(outcome.Days) != t.Test.days() {
-			return nil
-		}
-	default:
+	if t.Test == nil && outcome.Diverged == "" {
 		for _, weights := range allWeights {
-			if _, err := os.Stat(weightsFile(folder, weights)); err != nil || len(outcome.Curve) == 0 {
+			if _, err := os.Stat(weights.File(folder)); err != nil {
 				return nil
 			}
 		}
@@ -71,7 +67,7 @@ func (c cache) store(t *task, outcome *Outcome) error {
 }
 
 func (c cache) dropCheckpoint(t *task) error {
-	if err := os.Remove(filepath.Join(c.folder(t.key), checkpointFile)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(filepath.Join(c.folder(t.key), CheckpointFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

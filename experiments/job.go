@@ -61,6 +61,11 @@ type Outcome struct {
 	Diverged string `json:"diverged,omitzero"`
 }
 
+// whole reports whether an outcome has all that the job should give.
+func (j Job) whole(o *Outcome) bool {
+	return o.Diverged != "" || j.Test != nil && len(o.Days) == j.Test.days() || j.Test == nil && len(o.Curve) > 0
+}
+
 // Run does the job. Dir is the folder of its training part, if it has one: a
 // training run keeps its checkpoint and its weights there, and a test reads them.
 // Progress is told the share that is done, first of all when the job begins.
@@ -87,7 +92,7 @@ func (t *Test) run(ctx context.Context, dir string, outcome *Outcome, progress f
 	if t.Weights == "" {
 		options.Policies, err = policy.ParseMixContext(ctx, t.Policy)
 	} else {
-		options.Policies.Default, err = policy.Load(weightsFile(dir, t.Weights))
+		options.Policies.Default, err = policy.Load(t.Weights.File(dir))
 	}
 	if err != nil {
 		return err
@@ -127,7 +132,7 @@ func (t *Test) run(ctx context.Context, dir string, outcome *Outcome, progress f
 }
 
 func runTraining(ctx context.Context, settings train.Settings, dir string, progress func(float64)) ([]train.Point, error) {
-	path := filepath.Join(dir, checkpointFile)
+	path := filepath.Join(dir, CheckpointFile)
 	t, err := resume(settings, path)
 	if err != nil {
 		return nil, err
@@ -159,7 +164,7 @@ func runTraining(ctx context.Context, settings train.Settings, dir string, progr
 	if err != nil {
 		return nil, err
 	}
-	return t.Curve(), errors.Join(saveWeights(best, weightsFile(dir, Best)), saveWeights(t.Latest(), weightsFile(dir, Final)))
+	return t.Curve(), errors.Join(saveWeights(best, Best.File(dir)), saveWeights(t.Latest(), Final.File(dir)))
 }
 
 // resume carries on from a checkpoint, or begins anew if there is none to trust.

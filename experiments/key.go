@@ -18,7 +18,6 @@ import (
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/schedule"
-	"github.com/dray-fleet/dray/sim"
 )
 
 // keyVersion is the version of the cache's layout, and part of every key.
@@ -43,35 +42,16 @@ var errOpaque = errors.New("the policy's behaviour is not known from its name an
 
 func (h *hasher) key(j Job) (string, error) {
 	var faults []error
-	digests := func(names []string, known map[string]string, digest func(string) (string, error)) (sums []string) {
-		for _, name := range names {
+	once := func(known map[string]string, digest func(string) (string, error)) func(string) string {
+		return func(name string) string {
 			if known[name] == "" {
 				sum, err := digest(name)
 				known[name], faults = sum, append(faults, err)
 			}
-			sums = append(sums, known[name])
-		}
-		return sums
-	}
-	days := func(d sim.Days) sim.Days {
-		d.History = digests(d.History, h.files, fileDigest)
-		return d
-	}
-	if j.Train != nil {
-		s := *j.Train
-		j.Train, s.Days = &s, days(s.Days)
-		if s.AlsoOn != nil {
-			s.AlsoOn = new(days(*s.AlsoOn))
+			return known[name]
 		}
 	}
-	if j.Test != nil {
-		t := *j.Test
-		j.Test, t.Days, t.Files = &t, days(t.Days), digests(t.Files, h.files, fileDigest)
-		t.Policy = digests(t.Policy.complete(), h.policies, policyDigest)
-		if searches(t.Market) {
-			t.Foresight = digests([]string{t.Foresight}, h.foresights, foresightDigest)[0]
-		}
-	}
+	j = j.rewrite(once(h.files, fileDigest), once(h.policies, policyDigest), once(h.foresights, foresightDigest))
 	code, err := thisBuild()
 	faults = append(faults, err)
 	text, err := json.Marshal([]any{keyVersion, code, nn.Kernel(), j})
@@ -83,9 +63,11 @@ func (h *hasher) key(j Job) (string, error) {
 	return digest(text), nil
 }
 
-// thisBuild names the code that runs the jobs: a release by its version, and
+// Build names the code that runs the jobs: a release by its version, and
 // any other build by its executable, since its learner or rules may have been
 // changed. DRAY_BUILD lets builds that are known to agree share a name.
+func Build() (string, error) { return thisBuild() }
+
 var thisBuild = sync.OnceValues(func() (string, error) {
 	if name, ok := os.LookupEnv("DRAY_BUILD"); ok {
 		return name, nil

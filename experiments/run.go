@@ -19,6 +19,9 @@ type Options struct {
 	Cache string
 	// Threads is how many jobs run at once. Zero means one on every core.
 	Threads int
+	// Do, if set, does each job in place of [Job.Run], perhaps on another machine.
+	// The key is the job's. Threads is then how many calls are in progress at once.
+	Do func(ctx context.Context, job Job, key, dir string, progress func(share float64)) (*Outcome, error)
 	// OnProgress, if set, is called often, by one goroutine at a time.
 	OnProgress func(Progress)
 }
@@ -44,6 +47,11 @@ func (g *Grid) Run(ctx context.Context, options Options) (*Results, error) {
 	}
 	r := &runner{Options: options, cache: cache(options.Cache), began: time.Now(), progress: Progress{Jobs: len(g.tasks)}}
 	r.Threads = cmp.Or(r.Threads, runtime.GOMAXPROCS(0))
+	if r.Do == nil {
+		r.Do = func(ctx context.Context, job Job, _, dir string, progress func(float64)) (*Outcome, error) {
+			return job.Run(ctx, dir, progress)
+		}
+	}
 	var first, second []*task
 	for _, t := range g.tasks {
 		t.outcome, r.total = nil, r.total+t.cost
@@ -117,7 +125,7 @@ func (r *runner) run(ctx context.Context, t *task, wait bool) (err error) {
 		}
 	}
 	done, begun := 0.0, false
-	outcome, err := t.Run(ctx, r.cache.folder(cmp.Or(t.after, t).key), func(share float64) {
+	outcome, err := r.Do(ctx, t.Job, t.key, r.cache.folder(cmp.Or(t.after, t).key), func(share float64) {
 		r.update(func(*Progress) {
 			if begun {
 				r.worked += t.cost * (share - done)

@@ -125,7 +125,7 @@ func TestAnInterruptedStudyResumesToTheSameFiles(t *testing.T) {
 			interrupt()
 		}
 	}})
-	checkpoints, _ := filepath.Glob(filepath.Join(cache, "*", checkpointFile))
+	checkpoints, _ := filepath.Glob(filepath.Join(cache, "*", CheckpointFile))
 	if !errors.Is(err, context.Canceled) || len(checkpoints) != 1 {
 		t.Fatalf("got %v and %d checkpoints", err, len(checkpoints))
 	}
@@ -212,8 +212,8 @@ func TestDamageToTheCacheIsMended(t *testing.T) {
 	sound, _ := runGrid(t, gridOf(t, ".", small), Options{Cache: cache})
 	trials := sound.Contests[0].Rival("iterative").Trials
 	must(t, os.WriteFile(filepath.Join(cache, trials[0].Job, outcomeFile), []byte(`{"cur`), 0o666))
-	must(t, os.WriteFile(filepath.Join(cache, trials[0].Job, checkpointFile), []byte("junk"), 0o666))
-	must(t, os.Remove(weightsFile(filepath.Join(cache, trials[1].Job), Best)))
+	must(t, os.WriteFile(filepath.Join(cache, trials[0].Job, CheckpointFile), []byte("junk"), 0o666))
+	must(t, os.Remove(Best.File(filepath.Join(cache, trials[1].Job))))
 	mended, reports := runGrid(t, gridOf(t, ".", small), Options{Cache: cache})
 	checkSame(t, sound, mended)
 	if first := reports[0]; first.Jobs-first.Reused != 2 {
@@ -294,7 +294,7 @@ func TestTheBestWeightsAreThoseOfTheBestPoint(t *testing.T) {
 		curve := trial.Training.Curve
 		best := slices.MinFunc(curve, func(a, b train.Point) int { return int(1e6 * (a.Score - b.Score)) })
 		for weights, want := range map[Weights]train.Point{Best: best, Final: curve[len(curve)-1]} {
-			q, err := policy.Load(weightsFile(filepath.Join(cache, trial.Job), weights))
+			q, err := policy.Load(weights.File(filepath.Join(cache, trial.Job)))
 			must(t, err)
 			var days []freight.KPIs
 			for i := range 2 {

@@ -10,7 +10,7 @@ import (
 	"github.com/dray-fleet/dray/sim"
 )
 
-func compareCommand() *cobra.Command {
+func (a *app) compareCommand() *cobra.Command {
 	var f studyFlags
 	var policies, rivals []string
 	var days sim.Days
@@ -48,7 +48,7 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
-			return f.run(cmd, grid)
+			return f.run(cmd, a.logger, grid)
 		},
 	}
 	flags := cmd.Flags()

@@ -12,6 +12,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"go.uber.org/zap"
 
 	"github.com/dray-fleet/dray/experiments"
 )
@@ -20,15 +21,17 @@ import (
 type studyFlags struct {
 	out     string
 	options experiments.Options
+	spread  spreadFlags
 }
 
 func (f *studyFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.out, "out", "", "write the report, plots, CSV files and manifest to `DIR`")
 	flags.StringVar(&f.options.Cache, "cache", "", "keep finished jobs in `DIR`, which studies may share (default: jobs, under --out)")
-	flags.IntVar(&f.options.Threads, "threads", runtime.GOMAXPROCS(0), "how many jobs to run at once")
+	flags.IntVar(&f.options.Threads, "threads", runtime.GOMAXPROCS(0), "how many jobs to run at once on this machine")
+	f.spread.add(flags)
 }
 
-func experimentCommand() *cobra.Command {
+func (a *app) experimentCommand() *cobra.Command {
 	var f studyFlags
 	var inputs experiments.Inputs
 	cmd := &cobra.Command{
@@ -39,7 +42,8 @@ func experimentCommand() *cobra.Command {
 			"the file, and it does only what is missing.",
 		Example: `  dray experiment studies/learning-curves.toml --out out/curves --quick
   dray experiment studies/double-dqn.toml --out out/double --cache out/jobs
-  dray experiment studies/transfer.toml --out out/transfer --history days/*.json`,
+  dray experiment studies/transfer.toml --out out/transfer --history days/*.json
+  dray experiment studies/ablation.toml --out out/ablation --listen 0.0.0.0:4222 --identity certs/board.pem`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			study, err := experiments.Load(args[0], inputs)
@@ -50,7 +54,7 @@ func experimentCommand() *cobra.Command {
 			if err != nil {
 				return badInputf("%s: %w", args[0], err)
 			}
-			return f.run(cmd, grid)
+			return f.run(cmd, a.logger, grid)
 		},
 	}
 	flags := cmd.Flags()
@@ -61,10 +65,10 @@ func experimentCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *studyFlags) run(cmd *cobra.Command, grid *experiments.Grid) error {
+func (f *studyFlags) run(cmd *cobra.Command, logger *zap.Logger, grid *experiments.Grid) error {
 	options, log := f.options, cmd.ErrOrStderr()
-	if options.Threads < 1 {
-		return badInputf("--threads is %d; it must be at least 1", options.Threads)
+	if options.Threads < 0 || options.Threads == 0 && !f.spread.wanted() {
+		return badInputf("--threads is %d; it must be at least 1, or 0 with --nats to leave the jobs to workers", options.Threads)
 	}
 	if cmd.Flags().Changed("out") {
 		if f.out == "" {
@@ -75,13 +79,17 @@ func (f *studyFlags) run(cmd *cobra.Command, grid *experiments.Grid) error {
 		}
 		options.Cache = cmp.Or(options.Cache, filepath.Join(f.out, "jobs"))
 	}
+	closeQueue, err := f.spread.open(cmd, logger, &options)
+	if err != nil {
+		return err
+	}
 	bar := newProgress(log, 100, 0, "")
 	progressbar.OptionSetPredictTime(false)(bar)
 	meter := studyMeter{log: log, bar: bar, said: time.Now()}
 	options.OnProgress = meter.show
 	results, err := grid.Run(cmd.Context(), options)
 	_ = bar.Clear()
-	if err != nil {
+	if closeQueue(); err != nil {
 		return err
 	}
 	if f.out != "" {

@@ -18,6 +18,7 @@ import (
 
 type workerFlags struct {
 	identityFile string
+	jobs         string
 	// identity is nil without --identity.
 	identity *certs.Identity
 
@@ -47,6 +48,7 @@ func (a *app) workerCommand() *cobra.Command {
 	flags.StringArrayVar(&f.policies, "policy", nil, "`[TYPE=]NAME_OR_FILE`, repeatable, as for dray run: its own trucks' policy, which never leaves it (default: the board's)")
 	flags.BoolVar(&f.hosting.Once, "once", false, "stop when the board has finished, rather than wait for the next")
 	cmd.MarkFlagsMutuallyExclusive("identity", "name")
+	flags.StringVar(&f.jobs, "jobs", "", "in place of trucks, take the jobs of dray experiment from the NATS server at `URL`")
 	return cmd
 }
 
@@ -55,6 +57,9 @@ func (a *app) work(cmd *cobra.Command, f *workerFlags) (err error) {
 		if f.identity, err = certs.LoadWorker(f.identityFile); err != nil {
 			return badInput(fmt.Errorf("--identity: %w", err))
 		}
+	}
+	if cmd.Flags().Changed("jobs") {
+		return a.takeJobs(cmd, f.jobs, f.identity)
 	}
 	return a.hostTrucks(cmd, f)
 }

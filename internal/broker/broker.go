@@ -2,6 +2,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,10 +15,14 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
+
+	"github.com/dray-fleet/dray/internal/certs"
 )
 
 // DefaultPort is that of NATS.
 const DefaultPort = nats.DefaultPort
+
+const loopback = "127.0.0.1"
 
 // Options say which server to use.
 type Options struct {
@@ -32,6 +37,15 @@ type Options struct {
 	Port int
 	// Token, if set, is what it asks of its clients.
 	Token string
+	// Host, if set, replaces the loopback interface.
+	Host string
+	// Scratch spares it from syncing, for streams that are of no use after a crash.
+	Scratch bool
+
+	// Identity, if set, makes the connections mutual TLS, to a server that has the board's certificate.
+	Identity *certs.Identity
+	// Private refuses any address but a loopback one, unless there is an Identity.
+	Private bool
 
 	Logger *zap.Logger
 }
@@ -42,19 +56,56 @@ type Broker struct {
 	embedded *server.Server
 }
 
+// ErrExposed is the refusal that [Options.Private] asks for.
+var ErrExposed = errors.New("any address but a loopback one needs --identity, with a file from 'dray certs'")
+
+// ErrBadURL does not quote the URL, which may hold a password.
+var ErrBadURL = errors.New("the NATS server's URL must be like nats://HOST:4222")
+
+// check looks at each address that would be used.
+func (o *Options) check() error {
+	hosts := []string{cmp.Or(o.Host, loopback)}
+	if o.URL != "" {
+		hosts = nil
+		for address := range strings.SplitSeq(o.URL, ",") {
+			u, err := url.Parse(strings.TrimSpace(address))
+			if err != nil || u.Host == "" {
+				return ErrBadURL
+			}
+			hosts = append(hosts, u.Hostname())
+		}
+	}
+	for _, host := range hosts {
+		if o.Private && o.Identity == nil && !certs.Loopback(host) {
+			return fmt.Errorf("%.100s: %w", host, ErrExposed)
+		}
+	}
+	return nil
+}
+
 // Open connects to a user's server, which need not be up yet, or starts the embedded one.
 func Open(options Options) (*Broker, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
 	b, log := &Broker{}, options.Logger
 	settings := []nats.Option{
 		nats.Name("dray"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.ReconnectWait(500 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		// The default handler writes to standard error by itself.
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", zap.Error(err)) }),
 	}
-	for address := range strings.SplitSeq(options.URL, ",") {
-		// The parser's own error would quote any password.
-		if u, err := url.Parse(strings.TrimSpace(address)); options.URL != "" && (err != nil || u.Host == "") {
-			return nil, errors.New("the NATS server's URL must be like nats://HOST:4222")
-		}
+	if options.Private {
+		// A cluster could name servers at any address. And a refused certificate would go unmentioned.
+		said := ""
+		settings = append(settings, nats.IgnoreDiscoveredServers(), nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+			if cause := rootCause(err).Error(); cause != said {
+				said = cause
+				log.Warn("cannot reach the NATS server yet", zap.Error(err))
+			}
+		}))
+	}
+	if options.Identity != nil && options.URL != "" {
+		settings = append(settings, nats.Secure(options.Identity.Client(certs.Board)))
 	}
 	if options.Credentials != "" {
 		settings = append(settings, nats.UserCredentials(options.Credentials))
@@ -79,17 +130,28 @@ func Open(options Options) (*Broker, error) {
 	return b, nil
 }
 
+// rootCause strips an error of what differs from one try to the next, such as the local port.
+func rootCause(err error) error {
+	if cause, ok := errors.AsType[*net.OpError](err); ok {
+		return cause.Err
+	}
+	return err
+}
+
 func (b *Broker) embed(options *Options) (err error) {
 	port := options.Port
 	if port == 0 {
 		port = server.RANDOM_PORT
 	}
 	// By default it would listen on every interface, and acknowledge what is not yet on disk.
-	b.embedded, err = server.NewServer(&server.Options{
-		Host: "127.0.0.1", Port: port, Authorization: options.Token, NoSigs: true,
-		JetStream: true, StoreDir: options.Dir, SyncAlways: true,
-	})
-	if err != nil {
+	settings := &server.Options{
+		Host: cmp.Or(options.Host, loopback), Port: port, Authorization: options.Token, NoSigs: true,
+		JetStream: true, StoreDir: options.Dir, SyncAlways: !options.Scratch,
+	}
+	if options.Identity != nil {
+		settings.TLSConfig, settings.TLSVerify = options.Identity.Server(), true
+	}
+	if b.embedded, err = server.NewServer(settings); err != nil {
 		return err
 	}
 	log := &serverLog{options.Logger.Named("nats").Sugar(), make(chan error, 1)}
@@ -116,10 +178,18 @@ func (b *Broker) EmbeddedURL() string {
 	return "nats://" + b.embedded.Addr().(*net.TCPAddr).String()
 }
 
+// Connected says why there is no connection just now, if there is none.
+func (b *Broker) Connected() error {
+	if connection := b.Conn(); !connection.IsConnected() {
+		return errors.Join(errors.New("there is no connection to the NATS server"), connection.LastError())
+	}
+	return nil
+}
+
 // StreamFor returns the stream that holds a subject, and makes it as configured if there is none.
 func (b *Broker) StreamFor(ctx context.Context, subject string, config jetstream.StreamConfig) (jetstream.Stream, error) {
-	if connection := b.Conn(); !connection.IsConnected() {
-		return nil, errors.Join(errors.New("there is no connection to the NATS server"), connection.LastError())
+	if err := b.Connected(); err != nil {
+		return nil, err
 	}
 	name, err := b.StreamNameBySubject(ctx, subject)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
