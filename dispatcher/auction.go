@@ -12,7 +12,9 @@ import (
 
 const (
 	// Of the busy trucks, the busyBidders that will be free soonest bid at an auction, if that is within soonMinutes.
-	busyBidders = 12
+	// Each claim of theirs keeps an order from a truck that it suits less. Trading mends that anyway, so fewer open its schedules.
+	busyBidders = 24
+	busyOpeners = 12
 	soonMinutes = 240
 	// bidders is the most trucks that bid at one auction.
 	bidders = 40
@@ -87,15 +89,18 @@ func (b *Board) auction(out *market.Outbox) {
 // callBidders calls a district's trucks that will be free soonest, and the first truck if
 // that is somebody. It reports whether there were any.
 func (b *Board) callBidders(d *district, first int32, round uint64, out *market.Outbox) bool {
-	at, busy := b.ledger.Venues[d.number].Auctioned, 0
+	at, busy := b.ledger.Venues[d.number].Auctioned, busyBidders
+	if b.market == trading {
+		busy = busyOpeners
+	}
 	b.bidders = b.bidders[:0]
 	for _, r := range d.outlooks {
-		if r.key > at+soonMinutes || len(b.bidders) == bidders || busy == busyBidders {
+		if r.key > at+soonMinutes || len(b.bidders) == bidders || busy == 0 {
 			break
 		}
 		if b.mayBid(r.number) {
 			if b.bidders = append(b.bidders, r.number); r.key > at {
-				busy++
+				busy--
 			}
 		}
 	}
