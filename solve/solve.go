@@ -59,10 +59,12 @@ func Run(ctx context.Context, setup *freight.Setup, options sim.Options, threads
 			return world.Plan(), nil
 		}
 		p.hear(&news)
+		p.doubt()
 		if err := p.improve(ctx); err != nil {
 			return nil, err
 		}
 		wake = p.dispatch(world)
+		wake = min(wake, max(p.nextDoubt(), p.now))
 	}
 }
 
@@ -94,7 +96,9 @@ type plannedTruck struct {
 	// doing is the order that it last set off for. It means to set off for next at leave.
 	doing, next *freight.Job
 	leave       float64
-	pricer      schedule.Pricer
+	// slip is how much of the time at which it is free is only the planner's doubt.
+	slip   float64
+	pricer schedule.Pricer
 }
 
 type plannedOrder struct {
@@ -171,14 +175,14 @@ func (p *planner) report(r *market.Report) {
 	t := &p.trucks[r.Truck]
 	miss := r.State.Free - t.Free
 	if r.What == market.Finished {
-		p.barometer.Finish(t.doing, miss)
+		p.barometer.Finish(t.doing, miss+t.slip)
 	}
 	// A truck that has run out of work gets a last look at the open orders, however small its surprise.
 	idle := r.What == market.Finished && len(t.jobs) == 0 && len(p.open) > 0
 	if math.Abs(miss) > schedule.Noticeable || r.What == market.Stopped || idle {
 		p.news += exchange.MishapNews
 	}
-	t.State, t.broken = r.State, t.broken || r.What == market.BrokeDown
+	t.State, t.slip, t.broken = r.State, 0, t.broken || r.What == market.BrokeDown
 	if t.standing = r.What != market.Started && !t.broken; t.broken {
 		for _, job := range t.jobs {
 			p.learn(job)

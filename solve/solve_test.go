@@ -111,3 +111,20 @@ func TestASearchStopsWithItsContextAndRefusesDials(t *testing.T) {
 		t.Error("a central planner takes a loss of messages")
 	}
 }
+
+func TestAFreeTruckTakesOverFromAnOverdueOne(t *testing.T) {
+	here := freight.Place{Lat: 51, Lon: 5, Zone: freight.Region, Service: freight.Decoupling}
+	day := &freight.Day{
+		Trucks: []freight.Truck{{ID: "early", Type: freight.Region, Home: here}, {ID: "late", Type: freight.Region, Home: here, Start: 200}},
+		Orders: []freight.Order{
+			{ID: "slow", Origin: here, Destination: here, Handling: 100},
+			{ID: "next", Origin: here, Destination: here, Handling: 100, Deadline: 100},
+		},
+		Disruptions: &freight.Disruptions{Noise: []freight.Noise{{Order: "slow", Empty: 1, Loaded: 1, Handling: 8}}},
+	}
+	for _, planner := range []string{solve.Hindsight, solve.Central} {
+		if done := plan(t, day, planner, 1).Assignments; len(done) != 2 || done[1].Truck != "late" || done[1].Start != 200 {
+			t.Errorf("%s: %+v", planner, done)
+		}
+	}
+}

@@ -125,7 +125,15 @@ func TestRandomDaysBreakNoRule(t *testing.T) {
 }
 
 func TestCentralPlansBreakNoRule(t *testing.T) {
+	// On this day an order once waited for a truck that was held up overnight, beside a free one.
+	seeds := []uint64{9921}
 	for seed := range *dayCount {
+		seeds = append(seeds, seed)
+	}
+	if *onlySeed >= 0 {
+		seeds = []uint64{uint64(*onlySeed)}
+	}
+	for _, seed := range seeds {
 		c := trial{t, awkward.Day(seed), sim.Options{Timelines: true, Dials: market.Dials{Rounds: new(0.2)}}}
 		c.options.Market = []string{solve.Central, solve.Hindsight}[seed%2]
 		if err := c.check(c.day, must(solve.Run(t.Context(), must(freight.Compile(c.day)), c.options, 1))); err != nil {
