@@ -18,6 +18,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/dayfile/table"
 	"github.com/dray-fleet/dray/internal/broker"
 	"github.com/dray-fleet/dray/live"
 	"github.com/dray-fleet/dray/live/api"
@@ -45,7 +46,8 @@ type serveFlags struct {
 	nats                            broker.Options
 	roads                           roadFlags
 	fleet, mapping, zone, tokenFile string
-	clock, drivers                  string
+	mapped                          []string
+	clock, drivers, dateOrder       string
 	natsURL, prefix, watch          string
 	maxMegabytes                    uint32
 	demo                            bool
@@ -111,6 +113,8 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.watch, "watch", "", "take orders from the spreadsheets that appear in `DIR`")
 	flags.StringVar(&o.Places, "places", "", "the `FILE` of places that spreadsheets give by name")
 	flags.StringVar(&f.mapping, "mapping", "", "take spreadsheets' column names and constants from a TOML `FILE`")
+	flags.StringArrayVar(&f.mapped, "map", nil, "name a column as `FIELD=COLUMN`, or give a constant as FIELD:=VALUE; repeatable")
+	optionalChoiceVar(flags, &f.dateOrder, "date-order", "how to read a date such as 01/02/2024", "dmy", "mdy", "ymd")
 
 	flags.StringVar(&f.natsURL, "nats", "", "take orders from, and publish awards to, the NATS server at `URL`, or an "+embeddedNATS+" one; also "+natsVariable)
 	flags.StringVar(&f.prefix, "nats-prefix", feed.DefaultPrefix, "use the subjects `PREFIX`.orders and PREFIX.awards")
@@ -170,6 +174,12 @@ func (f *serveFlags) load(cmd *cobra.Command) (err error) {
 			return err
 		}
 	}
+	for _, entry := range f.mapped {
+		if err := o.Mapping.Set(entry); err != nil {
+			return fmt.Errorf("--map: %w", err)
+		}
+	}
+	o.Mapping.DateOrder = cmp.Or(table.DateOrder(f.dateOrder), o.Mapping.DateOrder)
 	if zone := cmp.Or(f.zone, o.Mapping.TimeZone); zone != "" {
 		if o.Desk.Zone, err = time.LoadLocation(zone); err != nil {
 			return fmt.Errorf("--time-zone is %q; it must be an IANA name such as Europe/Amsterdam", zone)

@@ -121,7 +121,7 @@ func BenchmarkServeMonth(b *testing.B) {
 		}
 		if i%10 == 0 || i == 2 {
 			metrics := p.text("/metrics")
-			for unit, name := range map[string]string{"rss": "process_resident_memory_bytes", "heap-goal": "go_memstats_next_gc_bytes"} {
+			for unit, name := range map[string]string{"rss": "process_resident_memory_bytes", "heap-goal": "go_memstats_next_gc_bytes", "journal": "dray_journal_bytes"} {
 				size, err := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (.*)`).FindStringSubmatch(metrics)[1], 64)
 				must(b, err)
 				b.ReportMetric(size/1e6, fmt.Sprintf("%s-MB-day-%02d", unit, i))
