@@ -42,7 +42,7 @@ func Export(records []journal.Record, roads func([]freight.Site) *freight.Roads)
 		return o.Status == Cancelled
 	})
 	day := dayOf(fleet.Day, orders)
-	if fleet.Roads != "" {
+	if fleet.Roads != "" && roads != nil {
 		day.Roads = roads(day.Sites())
 	}
 	plan, err := planOf(day, orders)
