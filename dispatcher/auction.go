@@ -35,9 +35,9 @@ type Venue struct {
 	Claims []Claim
 	// Auctioned is the time as of which the last auction was held.
 	Auctioned float64
-	// Reviewed is when the board last asked whether the district needs more trucks, and Seen its count of changes then.
-	Reviewed float64
-	Seen     int64
+	// Review is when the board may next ask whether the district needs more trucks, and Seen its count of changes when it last did.
+	Review float64
+	Seen   int64
 }
 
 // clearVenues gives each district a venue without a past, for a fleet whose districts have changed.
@@ -51,7 +51,7 @@ func (b *Board) clearVenues() {
 	for i := range l.Trucks {
 		l.Trucks[i].Lent = false
 	}
-	l.Venues = slices.Repeat([]Venue{{Auctioned: -1, Reviewed: -reviewMinutes}}, len(b.index.districts))
+	l.Venues = slices.Repeat([]Venue{{Auctioned: -1}}, len(b.index.districts))
 }
 
 // due returns when the next auction is needed for the sake of the claims.

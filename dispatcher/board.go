@@ -49,16 +49,16 @@ type Board struct {
 	ledger  Ledger
 
 	// The rest follows from the ledger, or is scratch memory.
-	index         index
-	filed         []bool  // whether each truck is in its pool's idle list
-	passed, spent []int32 // the trucks whose accounts say so
-	leaving       ranking // the trucks that wait to set off, by when they will
-	owed          int     // the replies outstanding
-	near          ranking
-	marks         marks
-	bidders       []int32
-	clearing      market.Clearing
-	sitting       sitting
+	index    index
+	filed    []bool  // whether each truck is in its pool's idle list
+	passed   []int32 // the trucks whose accounts say so
+	leaving  ranking // the trucks that wait to set off, by when they will
+	owed     int     // the replies outstanding
+	near     ranking
+	marks    marks
+	bidders  []int32
+	clearing market.Clearing
+	sitting  sitting
 }
 
 // New returns a board without trucks or orders. The options must be valid.
@@ -96,7 +96,7 @@ func (b *Board) reindex() {
 	if len(l.Venues) != len(b.index.districts) {
 		b.clearVenues()
 	}
-	b.filed, b.passed, b.spent, b.leaving, b.owed = make([]bool, len(l.Trucks)), nil, nil, nil, 0
+	b.filed, b.passed, b.leaving, b.owed = make([]bool, len(l.Trucks)), nil, nil, 0
 	for truck := range int32(len(l.Trucks)) {
 		b.enrol(truck)
 	}
@@ -125,7 +125,7 @@ func (b *Board) enrol(truck int32) {
 		b.passed = append(b.passed, truck)
 	}
 	if a.Spent {
-		b.spent = append(b.spent, truck)
+		b.spend(truck)
 	}
 	if a.Leaving {
 		b.leaving.insert(rank{a.Leave, truck})
@@ -171,9 +171,16 @@ func (b *Board) expect(truck int32, outlook *freight.State) {
 	a.Outlook = *outlook
 }
 
-// revive has a spent truck called again.
+// spend has a truck left alone until there is an order that the rules allow it, and revive has it called again.
+func (b *Board) spend(truck int32) {
+	d := b.index.pools[truck].district
+	b.ledger.Trucks[truck].Spent, d.spent = true, append(d.spent, truck)
+	b.refile(truck)
+}
+
 func (b *Board) revive(truck int32) {
-	b.ledger.Trucks[truck].Spent, b.spent = false, slices.DeleteFunc(b.spent, func(t int32) bool { return t == truck })
+	d := b.index.pools[truck].district
+	b.ledger.Trucks[truck].Spent, d.spent = false, slices.DeleteFunc(d.spent, func(t int32) bool { return t == truck })
 	b.refile(truck)
 }
 

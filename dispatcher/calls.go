@@ -104,8 +104,7 @@ func (b *Board) call(truck int32, at float64, offers int32, out *market.Outbox) 
 	call.Now, call.Offers, call.Auction = at, offers, b.market != firstFree
 	if !b.show(truck, &call.Sight, out) {
 		out.Calls = out.Calls[:len(out.Calls)-1]
-		a.Spent, b.spent = true, append(b.spent, truck)
-		b.refile(truck)
+		b.spend(truck)
 		b.recall(true)
 		return false
 	}

@@ -60,10 +60,7 @@ func (b *Board) horizon(truck int32) horizon {
 	// The truck itself is the nearest of all.
 	near := b.near[:0]
 	for other := range int32(len(b.ledger.Trucks)) {
-		if r := b.distance(truck, other); len(near) <= *view || r.before(near[*view]) {
-			near.insert(r)
-			near = near[:min(len(near), *view+1)]
-		}
+		near.keep(b.distance(truck, other), *view+1)
 	}
 	b.near = near
 	return horizon{truck, near[*view]}

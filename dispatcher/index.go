@@ -27,6 +27,7 @@ type district struct {
 	pools []*pool
 	// lively lists the pools that may have both an idle truck and an open order.
 	lively []*pool
+	spent  []int32 // the trucks whose accounts say so
 	// overview is nil under first-free, until a truck asks for more than its own shortlist.
 	*overview
 }
@@ -124,7 +125,8 @@ func (x *index) reserve(orders int) {
 	}
 }
 
-func (x *index) addOrder(job *freight.Job) {
+// addOrder returns the order's district.
+func (x *index) addOrder(job *freight.Job) *district {
 	d := x.districtOf(job)
 	if d.overview != nil {
 		d.list(job)
@@ -135,6 +137,7 @@ func (x *index) addOrder(job *freight.Job) {
 			p.enliven()
 		}
 	}
+	return d
 }
 
 func (x *index) removeOrder(job *freight.Job) {

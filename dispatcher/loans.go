@@ -7,8 +7,11 @@ import (
 	"github.com/dray-fleet/dray/freight"
 )
 
-// reviewMinutes is the least time between two reviews of one district.
-const reviewMinutes = 5
+// A district is reviewed at most every reviewMinutes, and after a search in vain only after vainMinutes.
+const (
+	reviewMinutes = 5
+	vainMinutes   = 30
+)
 
 // reviewDue returns when the board should next ask whether a district has trucks enough for its open orders.
 func (b *Board) reviewDue(d *district) float64 {
@@ -16,7 +19,7 @@ func (b *Board) reviewDue(d *district) float64 {
 	if len(d.open.ranking) == 0 || venue.Seen == b.ledger.Changes {
 		return math.Inf(1)
 	}
-	return venue.Reviewed + reviewMinutes
+	return venue.Review
 }
 
 // review brings trucks to the districts that need them: their own first, and then others that can be spared.
@@ -26,19 +29,22 @@ func (b *Board) review() {
 			continue
 		}
 		venue := &b.ledger.Venues[d.number]
-		venue.Reviewed, venue.Seen = b.ledger.Now, b.ledger.Changes
+		venue.Review, venue.Seen = b.ledger.Now+reviewMinutes, b.ledger.Changes
 		for _, truck := range b.index.borders.natives[d.number] {
 			if a := &b.ledger.Trucks[truck]; a.Lent && a.movable() && b.mayHelp(d, a) {
 				b.move(truck, d)
 			}
 		}
-		b.borrow(d)
+		if !b.borrow(d) {
+			venue.Review = b.ledger.Now + vainMinutes
+		}
 	}
 }
 
 // borrow lends a district the spare trucks that are worth their journeys, the nearest first.
 // That is so if one gains more than the drive on the district's own trucks, as any does if those can do nothing more.
-func (b *Board) borrow(d *district) {
+// It returns false if the district needs trucks, and none of those that were tried can help.
+func (b *Board) borrow(d *district) bool {
 	const nearest = 30 // minutes: no other district is closer
 	now, urgent := b.ledger.Now, b.job(d.open.ranking[0].number)
 	pays := func(arrival float64) bool {
@@ -46,23 +52,29 @@ func (b *Board) borrow(d *district) {
 		return b.cleared(d, by)-by > arrival-now
 	}
 	if !pays(now + nearest) {
-		return
+		return true
 	}
 	var spare ranking
 	for truck, p := range b.index.pools {
 		if a := &b.ledger.Trucks[truck]; p.district != d && a.movable() && (a.Spent || !p.hasOrders()) {
-			spare = append(spare, rank{max(a.Outlook.Free, now) + freight.DriveMinutes(a.Outlook.At.Km(&urgent.Origin.Point)), int32(truck)})
+			drive := freight.DriveMinutes(a.Outlook.At.Km(&urgent.Origin.Point))
+			if arrival := max(a.Outlook.Free, now) + drive; arrival < a.Outlook.ShiftEnd && (!b.rules.EUHours || a.Outlook.Driven+drive < freight.MaxDriving) {
+				spare = append(spare, rank{arrival, int32(truck)})
+			}
 		}
 	}
 	spare.sort()
+	tried, lent := false, false
 	for _, r := range spare {
 		if !pays(r.key) {
-			return
+			break
 		}
-		if b.mayHelp(d, &b.ledger.Trucks[r.number]) {
+		if tried = true; b.mayHelp(d, &b.ledger.Trucks[r.number]) {
 			b.move(r.number, d)
+			lent = true
 		}
 	}
+	return lent || !tried
 }
 
 // cleared estimates when a district's trucks will have begun all its open orders that are due by
@@ -94,6 +106,7 @@ func (b *Board) mayHelp(d *district, a *Account) bool {
 
 // move takes a truck to another district.
 func (b *Board) move(truck int32, to *district) {
+	b.revive(truck)
 	a, from := &b.ledger.Trucks[truck], b.index.pools[truck]
 	from.idle.remove(rank{number: truck})
 	from.district.outlooks.remove(rank{a.Outlook.Free, truck})
@@ -108,5 +121,5 @@ func (b *Board) move(truck int32, to *district) {
 	}
 	a.Lent, a.Host = to.number != b.index.borders.homes[truck], to.number
 	b.index.pools[truck], b.filed[truck] = p, false
-	b.revive(truck)
+	b.refile(truck)
 }

@@ -1,7 +1,6 @@
 package dispatcher
 
 import (
-	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/exchange"
@@ -55,32 +54,31 @@ func (b *Board) appendCompany(trucks []int32, d *district, stirred []int32) []in
 		return stream.Uniform(b.options.Seed, stream.Trading, uint64(b.ledger.Sittings), uint64(truck))
 	}
 	var near ranking
-	consider := func(truck int32) {
+	consider := func(truck int32, km float64) {
 		if a := &b.ledger.Trucks[truck]; !a.Broken && !a.Silent {
-			near = append(near, rank{number: truck})
+			near.keep(rank{km, truck}, want)
 		}
 	}
 	for _, truck := range stirred {
-		consider(truck)
+		consider(truck, 0)
 	}
-	others, stride := len(near), max(len(d.outlooks)/(choice*max(want, exchange.GroupSize)), 1)
+	stride := max(len(d.outlooks)/(choice*max(want, exchange.GroupSize)), 1)
 	for i := int(draw(-1) * float64(stride)); i < len(d.outlooks); i += stride {
-		if _, is := slices.BinarySearch(stirred, d.outlooks[i].number); !is {
-			consider(d.outlooks[i].number)
+		truck, km := d.outlooks[i].number, 0.0
+		if _, is := slices.BinarySearch(stirred, truck); is {
+			continue
 		}
+		if len(d.outlooks) > want {
+			for k := range min(len(stirred), compared) {
+				if apart := b.apart(truck, stirred[(i+k)%len(stirred)]); k == 0 || apart < km {
+					km = apart
+				}
+			}
+			km += blurKm * draw(truck)
+		}
+		consider(truck, km)
 	}
-	for i := others; i < len(near) && len(near) > want; i++ {
-		km := math.Inf(1)
-		for k := range min(len(stirred), compared) {
-			km = min(km, b.apart(near[i].number, stirred[(i+k)%len(stirred)]))
-		}
-		if len(stirred) == 0 {
-			km = 0
-		}
-		near[i].key = km + blurKm*draw(near[i].number)
-	}
-	near.sort()
-	for _, r := range near[:min(want, len(near))] {
+	for _, r := range near {
 		trucks = append(trucks, r.number)
 	}
 	return trucks

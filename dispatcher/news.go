@@ -115,11 +115,11 @@ func (b *Board) open(order int32) {
 		return // two revisions came in one batch
 	}
 	entry.Status = Open
-	b.index.addOrder(entry.Job)
-	if len(b.spent) == 0 {
+	d := b.index.addOrder(entry.Job)
+	if len(d.spent) == 0 {
 		return
 	}
-	b.spent = slices.DeleteFunc(b.spent, func(truck int32) bool {
+	d.spent = slices.DeleteFunc(d.spent, func(truck int32) bool {
 		a := &b.ledger.Trucks[truck]
 		a.Spent = !b.allows(a, entry.Job)
 		b.refile(truck)

@@ -50,6 +50,14 @@ func (list *ranking) insert(r rank) {
 	s[i] = r
 }
 
+// keep inserts an entry into a list that holds only the first so many.
+func (list *ranking) keep(r rank, most int) {
+	if len(*list) < most || r.before((*list)[most-1]) {
+		list.insert(r)
+		*list = (*list)[:min(len(*list), most)]
+	}
+}
+
 // remove takes out an entry, if it is in the list.
 func (list *ranking) remove(r rank) {
 	s := *list

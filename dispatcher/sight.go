@@ -85,9 +85,7 @@ func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 		}
 		start := max(free+b.rules.Approach(&a.Outlook, job).Minutes, job.Earliest) + share*job.Haul.Minutes
 		if start < limit && (b.rules.Basic || b.allows(a, job)) {
-			near.insert(rank{start, int32(i)})
-			if len(near) >= want {
-				near = near[:want]
+			if near.keep(rank{start, int32(i)}, want); len(near) == want {
 				limit = near[want-1].key
 			}
 		}
