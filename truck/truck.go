@@ -87,7 +87,7 @@ func (t *Truck) Join() market.Join {
 // View returns what the truck's policy sees of a call, or nil if the truck would
 // pass on all of it. It is valid until the next call.
 func (t *Truck) View(call *market.Call) *policy.View {
-	if call.Heard != 0 && call.Heard != t.heard(call.Epoch) {
+	if call.Heard != 0 && (call.Epoch != t.state.Epoch || call.Heard != t.heard(call.Epoch)) {
 		return nil // the orders were picked for a truck that stands elsewhere
 	}
 	v := &t.view
