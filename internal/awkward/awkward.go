@@ -62,6 +62,25 @@ func Day(seed uint64) *freight.Day {
 	return d.day
 }
 
+// Wide returns a seed's [Day] with enough more trucks, at two terminals far apart, to make
+// two districts. At the first they soon go home, so that it has to borrow.
+func Wide(seed uint64) *freight.Day {
+	d := &dice{Rand: rand.New(rand.NewPCG(seed, 3)), day: Day(seed), grid: 15}
+	d.day.Roads = nil
+	for i, lat := range []float64{51.2, 50} {
+		terminal := freight.Place{Name: fmt.Sprint("Base ", i), Lat: lat, Lon: 5.2, Zone: freight.Region, Service: freight.Craning}
+		d.day.Terminals = append(d.day.Terminals, terminal)
+		for range 16 {
+			t := freight.Truck{ID: fmt.Sprint("T", len(d.day.Trucks)+1), Type: pick(d, freight.Port, freight.Region), Home: terminal, Start: d.minutes(300, 420)}
+			if i == 0 {
+				t.End = new(t.Start + d.minutes(60, 240))
+			}
+			d.day.Trucks = append(d.day.Trucks, t)
+		}
+	}
+	return d.day
+}
+
 func (d *dice) drawSites() {
 	spread := pick(d, 0.1, 0.4, 0.4, 1, 3)
 	zones := pick(d, []string{"region"}, []string{"region", "region", "port", "terminal-a"}, []string{"terminal-a", "terminal-a", "terminal-b", "port"})

@@ -33,6 +33,9 @@ type Trial struct {
 	Log io.Writer
 }
 
+// wideEvery is how seldom a fleet has districts. Such a day costs as much as twenty others.
+const wideEvery = 50
+
 // Draw returns the trial of a seed. Seeds take turns at the markets.
 func Draw(seed uint64) (*Trial, error) {
 	rng, names := rand.New(rand.NewPCG(seed, 1)), policy.Names()
@@ -41,6 +44,9 @@ func Draw(seed uint64) (*Trial, error) {
 		return nil, err
 	}
 	t := &Trial{Day: awkward.Day(seed), Options: sim.With(p), Storm: drawStorm(rng)}
+	if seed%wideEvery == 0 {
+		t.Day, t.Storm.Messages = awkward.Wide(seed), 3*t.Storm.Messages
+	}
 	t.Options.Seed, t.Options.Timelines, t.Options.Market = seed, true, market.Names()[seed%3]
 	t.Options.Dials = pick(rng, market.Dials{}, market.Dials{}, market.Dials{Even: 2}, market.Dials{View: new(1), Carriers: 2})
 	t.Options.Dials.Rounds = new(0.1)
@@ -104,6 +110,9 @@ func (t *Trial) Run(ctx context.Context) (plan *freight.Plan, tally Tally, err e
 		} else if !more {
 			plan = r.world.Plan()
 			r.checker.end(r.now, plan)
+			if slices.ContainsFunc(r.checker.ledger.Trucks, func(a dispatcher.Account) bool { return a.Lent }) {
+				r.note("days with a truck lent to another district")
+			}
 			return plan, r.tally, nil
 		}
 	}

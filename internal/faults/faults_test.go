@@ -64,7 +64,7 @@ func TestPromisesHoldThroughFaults(t *testing.T) {
 	}
 	for _, what := range []string{
 		"losses", "repeats", "delays", "partitions", "truck crashes", "board crashes", "expiries",
-		"trades", "outside trades committed", "outside trades stale",
+		"trades", "outside trades committed", "outside trades stale", "days with a truck lent to another district",
 	} {
 		if total[what] == 0 {
 			t.Errorf("there were no %s", what)
