@@ -40,10 +40,11 @@ weights: build
 # SHARED holds an independent referee and public data, which are not part of this repository.
 SHARED ?= ../shared
 
+# PARTS picks some of a script's tables.
 bench: build
-	$(PYTHON) scripts/bench.py $(DRAY) $(SHARED)
+	$(PYTHON) scripts/bench.py $(DRAY) $(SHARED) $(PARTS)
 
-# PEER is a Python that has OR-Tools. PARTS picks some of the script's tables.
+# PEER is a Python that has OR-Tools.
 quality: build
 	$(PYTHON) scripts/quality.py $(DRAY) $(SHARED) $(if $(PEER),--peer $(PEER)) $(PARTS)
 

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Time dray beside the referee, in one run: bench.py DRAY [FOLDER].
+"""Time dray, as Markdown tables.
 
 FOLDER holds referee/referee.py; without it, the comparison is left out. Needs Linux or macOS, and a
-quiet machine. Prints Markdown.
+quiet machine.
 """
 
+import argparse
 import importlib
+import json
 import os
 import re
 import statistics
@@ -13,12 +15,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 ROUNDS = 7
+USUAL_DAYS = 20
+PARTS = ["engine", "markets", "commands", "kernels", "large-auction", "large-trade"]
 
-dray = sys.argv[1]
-referee_folder = Path(sys.argv[2], "referee") if len(sys.argv) > 2 else None
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("dray", type=Path)
+parser.add_argument("folder", type=Path)
+parser.add_argument("parts", nargs="*", help=f"some of {PARTS} (default: all)")
+args = parser.parse_args()
+referee_folder = args.folder / "referee"
 scratch = tempfile.TemporaryDirectory()
 
 
@@ -33,7 +42,7 @@ def engine_beside_referee() -> None:
     binary = Path(scratch.name, "sim.test")
     subprocess.run(["go", "test", "-c", "-o", binary, "./sim"], check=True)
     referee, days = None, []
-    if referee_folder and referee_folder.is_dir():
+    if referee_folder.is_dir():
         sys.dont_write_bytecode = True
         sys.path.insert(0, str(referee_folder))
         referee = importlib.import_module("referee")
@@ -53,33 +62,116 @@ def engine_beside_referee() -> None:
         print(f"| {name} | {statistics.median(values):.3f} | {min(values):.3f} to {max(values):.3f} |")
 
 
-def whole_command(rounds: int, *arguments: str | Path) -> str:
-    """The median seconds and the peak memory of a command."""
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.{3 if self.seconds < 1 else 1}f} s, {self.megabytes:.0f} MB"
+
+
+def dray(words: str, output: str = "out", rounds: int = 1) -> Cost:
+    """The median seconds and the peak memory of a command, run in the scratch folder."""
     seconds, megabytes = [], 0.0
     for _ in range(rounds):
-        began = time.perf_counter()
-        process = subprocess.Popen([dray, *arguments], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - began)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            sys.exit(f"dray {arguments} failed")
+        with Path(scratch.name, output).open("wb") as file, tempfile.TemporaryFile() as log:
+            began = time.perf_counter()
+            process = subprocess.Popen([args.dray.resolve(), *words.split()], stdout=file, stderr=log, cwd=scratch.name)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds.append(time.perf_counter() - began)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode:
+                log.seek(0)
+                sys.exit(f"dray {words} failed: {log.read().decode()}")
         megabytes = max(megabytes, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
-    return f"{statistics.median(seconds):.3f} s, {megabytes:.0f} MB"
+    return Cost(statistics.median(seconds), megabytes)
+
+
+def table(*titles: str) -> None:
+    print("\n|", " | ".join(titles), "|\n|---" + "|--:" * (len(titles) - 1) + "|")
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def markets() -> None:
+    names = ["first-free", "auction", "trade"]
+    table("`dray run --json`", *(f"`{name}`" for name in names))
+    for rounds, size in [(ROUNDS, "1"), (5, "4"), (3, "4 --notice 180")]:
+        dray(f"generate --seed 77 --scenario {size}", "day.json")
+        row(f"scenario {size}", *(dray(f"run day.json --json --market {name}", rounds=rounds) for name in names))
 
 
 def commands() -> None:
-    variants = [["--market", "first-free"], ["--market", "auction"], []]
-    print("\n| `dray run --json` |", " | ".join(f"`{' '.join(v)}`" if v else "defaults" for v in variants), "|")
-    print("|---" + "|--:" * len(variants) + "|")
-    day = Path(scratch.name, "day.json")
-    for rounds, size in [(ROUNDS, "1"), (5, "4"), (3, "4 --notice 180"), (1, "4 --scale 10")]:
-        with day.open("wb") as file:
-            subprocess.run([dray, "generate", "--seed", "77", "--scenario", *size.split()], stdout=file, check=True)
-        cells = [whole_command(rounds, "run", day, "--json", *variant) for variant in variants]
-        print(f"| scenario {size} |", " | ".join(cells), "|", flush=True)
+    """Each command on a small day, a usual one and one of ten times that."""
+    sizes = ["1", "4", "4 --scale 10"]
+    lines = [
+        "generate --seed 78 --scenario {size}",
+        "check {day}.json",
+        "run {day}.json --market auction",
+        "run {day}.json --market auction --hours eu --disrupt noise=0.2,breakdowns=0.05",
+        "run {day}.json --market auction --plan {day}.xlsx",
+        "run {day}.json --market auction --report out.html",
+        "run {day}.json --market auction --events out.jsonl",
+        "score {day}.json --market auction --plan {day}.xlsx",
+        "explain {day}.json --market auction --order O7",
+        "solve {day}.json --rounds 1",
+        "solve {day}.json --rounds 1 --replan --disrupt noise=0.2",
+        "compare --scenario {size} --days 4 --policy q --market auction",
+        "train --scenario {size} --episodes 16 --set evaluation_days=2 --force --out out.safetensors",
+    ]
+    table("`dray`", *(f"Scenario {size}" for size in sizes))
+    for number, size in enumerate(sizes):
+        dray(f"generate --seed 78 --scenario {size}", f"day{number}.json")
+    for line in lines:
+        costs = [dray(line.format(size=size, day=f"day{number}"), rounds=3) for number, size in enumerate(sizes)]
+        row(f"`{line.format(size='N', day='day')}`", *costs)
+
+
+def kernels() -> None:
+    """The work that leans most on the kernels, on each path that this processor has."""
+    usage = subprocess.check_output([args.dray, "--help"], text=True)
+    paths = re.findall(r"force a kernel path \((.*) on this processor", usage)[0].split(", ")
+    table("`dray`", *(f"`--kernel {path}`" for path in paths))
+    dray("generate --seed 78 --scenario 4", "day.json")
+    for line in [
+        "run day.json --market auction",
+        "run day.json --market first-free --policy attention",
+        "train --recipe thesis --scenario 2 --episodes 200 --threads 1 --force --out out.safetensors",
+    ]:
+        row(f"`{line}`", *(dray(f"{line} --kernel {path}", rounds=3) for path in paths))
+
+
+def large_fleets(market: str) -> None:
+    """Tenfold steps from the usual day, which is a mean over many since one day's lateness is mostly luck."""
+    table(f"`dray run --market {market}`", "Orders", "Time and memory", "Of the step before", "Minutes late an order")
+
+    def play(size: str, seeds: int, before: Cost | None) -> Cost:
+        costs, lateness, orders = [], 0.0, 0
+        for seed in range(2000, 2000 + seeds):
+            dray(f"generate --scenario 4 --seed {seed} {size}", "day.json")
+            costs.append(dray(f"run day.json --json --market {market}", "plan.json"))
+            plan = json.loads(Path(scratch.name, "plan.json").read_text())
+            if plan["unserved"]:
+                sys.exit(f"{size}, seed {seed}: orders are unserved")
+            lateness, orders = lateness + plan["kpis"]["lateness"], orders + len(plan["assignments"])
+        cost = Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
+        step = f"{cost.seconds / before.seconds:.1f}" if before else ""
+        row(f"`{size}`" if size else "The usual day", f"{orders // seeds:,}", cost, step, f"{lateness / orders:.2f}")
+        return cost
+
+    usual = play("", USUAL_DAYS, None)
+    for way in ["--scale", "--tiles"]:
+        play(f"{way} 100", 1, play(f"{way} 10", 2, usual))
 
 
 if __name__ == "__main__":
-    engine_beside_referee()
-    commands()
+    for part in args.parts or PARTS:
+        if part not in PARTS:
+            parser.error(f"there is no part {part}")
+        elif part.startswith("large-"):
+            large_fleets(part.removeprefix("large-"))
+        else:
+            {"engine": engine_beside_referee, "markets": markets, "commands": commands, "kernels": kernels}[part]()
