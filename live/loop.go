@@ -176,7 +176,8 @@ func (l *loop) proceed() error {
 	}
 	l.stepMarket()
 	unsaved := l.desk.Changed() || l.latest.Load().trouble != nil
-	if arrived || unsaved && (l.turn == nil || !time.Now().Before(l.nextCommit)) {
+	// Tasks that are waiting are about to have a commit, which will do for the market too.
+	if arrived || unsaved && len(l.tasks) == 0 && (l.turn == nil || !time.Now().Before(l.nextCommit)) {
 		_, err = l.commit()
 	}
 	if arrived {
