@@ -88,8 +88,8 @@ type Hub struct {
 	joins, seen int
 	// owners has the name of the only worker that may host a truck. It is replaced, never changed.
 	owners map[string]string
-	ready  bool
-	closed bool
+	// ready is true once the market may open, and awaited if [Hub.Await] has been called.
+	ready, awaited, closed bool
 	// changed is closed and replaced whenever a worker comes or goes, or the hub becomes ready.
 	changed chan struct{}
 	// tell reaches the present crew, if there is one. Its epoch is above all earlier crews'.
@@ -112,7 +112,7 @@ func OpenHub(options HubOptions) (*Hub, error) {
 	if h.door, err = link.Listen(at, h.options.Deadline, porter{h}); err != nil {
 		return nil, err
 	}
-	h.opening = time.AfterFunc(options.Wait, func() { h.change(func() { h.ready = true }) })
+	h.opening = time.AfterFunc(options.Wait, h.open)
 	return h, nil
 }
 
@@ -164,6 +164,20 @@ func (h *Hub) Close() {
 	h.door.Close()
 }
 
+// open ends the wait for the first workers, and says who is missing unless Await will.
+func (h *Hub) open() {
+	missing := ""
+	h.change(func() {
+		if !h.ready && !h.awaited {
+			missing = h.missing()
+		}
+		h.ready = true
+	})
+	if missing != "" {
+		h.notify(Notice{"the market opens, though " + missing, true})
+	}
+}
+
 // change makes a change under the lock, and wakes all who wait for one.
 func (h *Hub) change(change func()) {
 	h.mutex.Lock()
@@ -196,7 +210,7 @@ func (h *Hub) await(ctx context.Context, so func() bool) bool {
 // Await returns once the market can open, with an error if some workers have not come in time.
 func (h *Hub) Await(ctx context.Context) error {
 	missing := ""
-	if !h.await(ctx, func() bool { missing = h.missing(); return h.ready }) {
+	if !h.await(ctx, func() bool { missing, h.awaited = h.missing(), true; return h.ready }) {
 		return ctx.Err()
 	}
 	if missing != "" {
