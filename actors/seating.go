@@ -2,6 +2,7 @@ package actors
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -32,6 +33,14 @@ func (r *roster) admit() bool {
 		}
 	}
 	r.deal()
+	// A live fleet can grow, so the hub lets a worker name a truck that is not there.
+	strays := maps.Clone(r.roll.owners)
+	for i := range r.setup.Day.Trucks {
+		delete(strays, r.setup.Day.Trucks[i].ID)
+	}
+	if len(strays) > 0 {
+		r.hub.options.Logger.Warn("some carriers' trucks are not in the fleet", zap.Strings("trucks", slices.Sorted(maps.Keys(strays))))
+	}
 	return true
 }
 

@@ -245,7 +245,7 @@ func (tr *trial) startWorkers() {
 
 // suffer brings the fault about, waits until the market has gone on, and undoes it.
 // Progress must return a number that grows as the market works.
-func (tr *trial) suffer(progress func() int64) {
+func (tr *trial) suffer(progress func() int64, meanwhile func()) {
 	goOn := func() {
 		for was, giveUp := progress(), time.Now().Add(time.Minute); progress() == was; time.Sleep(5 * time.Millisecond) {
 			if time.Now().After(giveUp) {
@@ -268,6 +268,7 @@ func (tr *trial) suffer(progress func() int64) {
 	if *machines && resumed > 3*time.Second {
 		tr.t.Error("bidding took over 3 s to resume")
 	}
+	meanwhile()
 	strike[1]()
 	tr.t.Logf("noticed after %.3f s, bidding after %.3f s %s", noticed.Seconds(), resumed.Seconds(), why)
 }
@@ -288,7 +289,7 @@ func TestARunOutlastsItsWorkersFaults(t *testing.T) {
 			}
 		}()
 		tr.startWorkers()
-		tr.suffer(bids.Load)
+		tr.suffer(bids.Load, func() {})
 		text, plan := tr.board.output(), freight.Plan{}
 		must(t, json.Unmarshal(text, &plan))
 		done := map[string]bool{}
@@ -345,11 +346,15 @@ func TestAServiceOutlastsItsWorkersFaultsAndTheyItsRestart(t *testing.T) {
 				post(ctx)
 			}
 		})
-		tr.suffer(awards.Load)
+		told := func(text string, only bool) {
+			await(t, "the planner is told "+text, func() bool { return !only || strings.Contains(p.text("/v1/notices"), text) })
+		}
+		tr.suffer(awards.Load, func() { told("worker returns: "+fleet.Trucks[0].ID+", ", tr.carrier) })
 		mended := time.Now()
 		tr.board.says("worker north has joined")
 		t.Logf("it was back %.3f s after the fault ended", time.Since(mended).Seconds())
-		await(t, "the planner is told", func() bool { return strings.Contains(p.text("/v1/notices"), "worker north is lost") })
+		told("worker north is lost", true)
+		told("has its worker again", tr.carrier)
 		stop()
 		clients.Wait()
 

@@ -30,12 +30,14 @@ func (a *app) workerCommand() *cobra.Command {
 	var f workerFlags
 	cmd := &cobra.Command{
 		Use:   "worker",
-		Short: "Work for another machine",
+		Short: "Host trucks, or do a study's jobs, for another machine",
 		Long: "Joins the board of a dray run or dray serve that was started with --workers, and hosts trucks: its own, or any\n" +
-			"that it is given. It waits for the board, and rejoins one that restarts. SIGTERM or Ctrl-C stops it.",
+			"that it is given. It waits for the board, and rejoins one that restarts. With --jobs it does a study's jobs\n" +
+			"instead. SIGTERM or Ctrl-C stops it.",
 		Example: `  dray worker
   dray worker --join board.example.com:7700 --identity south.pem
-  dray worker --join board.example.com:7700 --identity north.pem --trucks T1,T2 --policy ours.safetensors`,
+  dray worker --join board.example.com:7700 --identity north.pem --trucks T1,T2 --policy ours.safetensors
+  dray worker --jobs nats://study.example.com:4222 --identity north.pem`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.work(cmd, &f) },
 	}
