@@ -84,6 +84,7 @@ func (d *Decoder) Muster(m *pb.Muster) (*Muster, error) {
 	if r.Sites != nil {
 		muster.Rules.Roads = &freight.Roads{Sites: make([]freight.Site, *r.Sites), Legs: legs}
 	}
+	muster.Rules.Chart()
 	if m.Foresight != nil {
 		muster.Foresight = &schedule.Foresight{}
 		weights := muster.Foresight.Weights()
