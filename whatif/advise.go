@@ -38,11 +38,11 @@ func (h *History) Advise(ctx context.Context, o Options) (*Result, error) {
 	}
 	chosen := slices.Index(Fitnesses(), h.spec.Fitness)
 	r.Fitness, s.game.Fitness, s.trims = h.spec.Fitness, variants[chosen].Fitness, true
-	l, err := s.shortlist(ctx, matches[chosen], o.Seed)
+	l, err := s.shortlist(ctx, matches[chosen], [2][]set{}, o.Seed)
 	if err != nil {
 		return nil, err
 	}
-	r.rank(s.findings(l.finalists), s.chances(l.finalists))
+	r.rank(l.findings(l.factor), s.chances(l.finalists), [2]set{})
 	r.Interactions, r.Links = s.interactions(), s.links()
 	return r, nil
 }
@@ -64,9 +64,10 @@ func (h *History) learn(ctx context.Context, o *Options) (*Result, *evidence, er
 	}
 
 	var kept [2][]factor
+	leaks := h.leaks(cases, len(training))
 	for role, factors := range h.factors {
 		for _, f := range factors {
-			leak, found := h.leak(&f, cases[:len(training)], cases[len(training):])
+			leak, found := leaks[f.position]
 			if found {
 				r.Leaks = append(r.Leaks, leak)
 			}
@@ -90,6 +91,9 @@ func (h *History) learn(ctx context.Context, o *Options) (*Result, *evidence, er
 	}
 	account.HeldOut = heldOutWords
 	r.Surrogate, r.Refusal = account, account.doubt()
+	if account.AUC >= uncannyAUC && h.spec.Trust == nil && !slices.ContainsFunc(r.Leaks, func(l Leak) bool { return !l.LeftOut }) {
+		r.Notes = append(r.Notes, fmt.Sprintf("An AUC of %.3f is rare in real records. Some columns may give the outcome away together, as a start and an end do.", account.AUC))
+	}
 	return r, e, nil
 }
 

@@ -46,6 +46,9 @@ func TestPlantedEffectsAreFound(t *testing.T) {
 			t.Errorf("%v was advised", e)
 		}
 	}
+	if warnings := r.Warnings(); warnings != nil {
+		t.Errorf("real causes gave the warnings %q", warnings)
+	}
 	if length := r.Experiments[1].Conditions; length.Size > length.MostSeen+1 {
 		t.Errorf("under the length penalty the conditions grew to %+v", length)
 	}
@@ -62,7 +65,7 @@ func TestAPairIsFoundThatEvolutionCannotReach(t *testing.T) {
 	s := newSearch(e, model, new(quick()))
 	s.trims = true
 	match, _, _ := s.play(t.Context(), variants[0], 1)
-	if got := must(s.shortlist(t.Context(), match, 1)).finalists[conditions][0]; !slices.Equal(got, set{1, 2}) {
+	if got := must(s.shortlist(t.Context(), match, [2][]set{}, 1)).finalists[conditions][0]; !slices.Equal(got, set{1, 2}) {
 		t.Errorf("the first risk is %v", got)
 	}
 }
@@ -118,6 +121,40 @@ func TestColumnsThatGiveTheOutcomeAwayAreNamed(t *testing.T) {
 	spec.Trust = []string{"took", "delay", "logged"}
 	if got, want := leaks(), []string{"took true"}; !slices.Equal(got, want) {
 		t.Errorf("with trust, leaks %q, want %q", got, want)
+	}
+}
+
+func TestColumnsThatPartlyGiveTheOutcomeAwayAreNamed(t *testing.T) {
+	// A third of the late rows have a reason and a fine, and a quarter of the others a bonus. A survey is right three times in four.
+	rng, text := rand.New(rand.NewPCG(1, 1)), "weather,reason,fine,bonus,survey,d,y\n"
+	for range 2000 {
+		weather, reason, fine := rng.IntN(2), "", 0
+		late := rng.IntN(10) < 2+weather
+		if late && rng.IntN(3) == 0 {
+			reason, fine = []string{"jam", "strike"}[rng.IntN(2)], 10+rng.IntN(500)
+		}
+		text += fmt.Sprintf("%d,%s,%d,%v,%v,%d,%v\n", weather, reason, fine, !late && rng.IntN(4) == 0, late != (rng.IntN(4) == 0), rng.IntN(2), late)
+	}
+	for column, want := range map[string]string{
+		"reason": "where it is filled in, all went badly", "fine": "or more, all went badly", "bonus": "where it is true, all went well", "survey": "on its own it has an AUC of 0.7",
+	} {
+		spec := smallSpec("y")
+		spec.Conditions = []string{"weather", column}
+		r, _, _ := must(read(text, spec)).learn(t.Context(), new(quick()))
+		if len(r.Leaks) != 1 || r.Leaks[0].Column != column || r.Leaks[0].LeftOut || !strings.Contains(r.Leaks[0].Words, want) {
+			t.Errorf("with %s the leaks are %+v", column, r.Leaks)
+		}
+	}
+}
+
+func TestColumnsThatGiveTheOutcomeAwayTogetherAreDoubted(t *testing.T) {
+	rng, text := rand.New(rand.NewPCG(1, 1)), "c,d,y\n"
+	for range 400 {
+		c, d := rng.IntN(2), rng.IntN(2)
+		text += fmt.Sprintf("%d,%d,%d\n", c, d, c^d)
+	}
+	if r, _, _ := must(read(text, smallSpec("y"))).learn(t.Context(), new(quick())); r.Leaks != nil || len(r.Notes) != 1 || !strings.Contains(r.Notes[0], "together") {
+		t.Errorf("leaks %v, notes %q", r.Leaks, r.Notes)
 	}
 }
 

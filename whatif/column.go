@@ -50,6 +50,7 @@ type column struct {
 	name     string
 	position int
 	kind     kind
+	unit     unit
 	// values begins with the blank, and codes has a position in it for each row.
 	values []value
 	codes  []int32
@@ -110,12 +111,12 @@ func (c *column) at(row int) *value { return &c.values[c.codes[row]] }
 
 func (c *column) ordered() bool { return c.kind == numbers || c.kind == times }
 
-// interpret settles the column's kind, and reads its figures. Flags must all be
-// flags; numbers and times may have text among them.
-func (c *column) interpret(parser *table.Parser) error {
+// interpret gives the column the first of some kinds that fits, or else words, and reads
+// its figures. Flags must all be flags; numbers and times may have text among them.
+func (c *column) interpret(parser *table.Parser, kinds ...kind) error {
 	c.parser = parser
 	filled := c.values[blank+1:]
-	for _, c.kind = range []kind{flags, numbers, times} {
+	for _, c.kind = range kinds {
 		var unclear error
 		readValues, readCells := 0, 0
 		for i := range filled {
@@ -135,7 +136,7 @@ func (c *column) interpret(parser *table.Parser) error {
 			return unclear
 		}
 	}
-	c.kind = words
+	c.kind, c.unit = words, unit{}
 	for i := range filled {
 		filled[i].figure = math.NaN()
 	}
@@ -148,7 +149,7 @@ var errNoFigure = errors.New("is neither yes nor no")
 func (c *column) read(text string) (float64, error) {
 	switch c.kind {
 	case numbers:
-		number, err := c.parser.Number(text)
+		number, err := c.number(text)
 		if err != nil {
 			return math.NaN(), err
 		}
@@ -174,7 +175,7 @@ func (c *column) read(text string) (float64, error) {
 func (c *column) show(figure float64) string {
 	if c.kind != times {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(figure, 'g', 9, 64), 64)
-		return strconv.FormatFloat(rounded, 'f', -1, 64)
+		return c.unit.before + strconv.FormatFloat(rounded, 'f', -1, 64) + c.unit.after
 	}
 	switch t := time.Unix(int64(figure), 0).UTC(); {
 	case t.Year() == 1:

@@ -62,32 +62,32 @@ func disruptionsOf(setup *freight.Setup, budget int, severity Severity) *catalog
 	day, c := setup.Day, &catalogue{}
 	c.Budgets = []int{budget}
 	all := windows(day)
-	each := func(severity float64, words string, strike func(window) change) {
+	each := func(kind string, severity float64, words string, strike func(window) change) {
 		for _, w := range all {
 			if severity > 0 {
 				c.newColumn()
-				c.offer(words+" "+w.String(), 0, 1, strike(w))
+				c.offer(words+" "+w.String(), label{kind, words, w.String()}, 0, 1, strike(w))
 			}
 		}
 	}
 	types, trucks := trucksByType(day)
 	for _, name := range types {
 		n := min(severity.Broken, len(trucks[name]))
-		each(float64(n), counted(n, name+" truck")+" breaking down", func(w window) change { return breakdowns(trucks[name], n, w) })
+		each("breakdown", float64(n), counted(n, name+" truck")+" breaking down", func(w window) change { return breakdowns(trucks[name], n, w) })
 	}
 	zones, orders := ordersByZone(setup)
 	for _, zone := range zones {
 		n := int(math.Ceil(severity.Surge*float64(len(orders[zone])) - 1e-9))
-		each(float64(n), counted(n, "more "+zone+" order")+" falling due", func(w window) change { return surge(orders[zone], n, w) })
+		each("surge", float64(n), counted(n, "more "+zone+" order")+" falling due", func(w window) change { return surge(orders[zone], n, w) })
 	}
 	for i := range day.Terminals {
 		words := fmt.Sprintf("%s holding each truck for %v minutes", terminalName(day, i), severity.Delay)
-		each(severity.Delay, words, func(w window) change { return delay(i, severity.Delay, w) })
+		each("delay", severity.Delay, words, func(w window) change { return delay(i, severity.Delay, w) })
 	}
-	each(severity.Slowdown, fmt.Sprintf("roads %.0f%% slower", 100*severity.Slowdown), func(w window) change { return slowRoads(1-severity.Slowdown, w) })
+	each("slow roads", severity.Slowdown, fmt.Sprintf("roads %.0f%% slower", 100*severity.Slowdown), func(w window) change { return slowRoads(1-severity.Slowdown, w) })
 	for _, zone := range zones {
 		words := fmt.Sprintf("%v minutes' notice of the %s orders due", severity.Notice, zone)
-		each(severity.Notice, words, func(w window) change { return shortNotice(orders[zone], severity.Notice, w) })
+		each("short notice", severity.Notice, words, func(w window) change { return shortNotice(orders[zone], severity.Notice, w) })
 	}
 	return c
 }

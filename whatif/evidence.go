@@ -21,6 +21,12 @@ var (
 	roleNames = [...]string{conditions: "conditions", decisions: "decisions"}
 )
 
+// paired returns a role's set and its opponent as conditions and decisions.
+func paired[T any](role coevolve.Role, own, opponent T) (both [2]T) {
+	both[role], both[role.Opponent()] = own, opponent
+	return both
+}
+
 // A vocabulary is a side's attributes, with the words for each.
 type vocabulary struct {
 	coevolve.Space

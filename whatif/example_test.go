@@ -54,5 +54,5 @@ func ExampleFleet() {
 	fmt.Println(result.Responses[0].Parts[0].Words)
 	// Output:
 	// 1 terminal-veghel truck breaking down between 06:00 and 08:00
-	// hire 1 charter at veghel from 04:00
+	// hire 1 charter at cuijk from 04:00
 }

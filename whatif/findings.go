@@ -11,15 +11,20 @@ import (
 // mostListed is how many interactions, and how many links, a result has.
 const mostListed = 10
 
-// findings describes the finalists. A risk's parts are weighed under the usual
-// decisions, and a response's under the risks.
-func (s *search) findings(finalists [2][]set) (findings [2][]Finding) {
-	opponents := [2][]set{conditions: s.usual[decisions], decisions: finalists[conditions]}
+// factor returns what the part at one position of a finalist does to the odds: a risk's
+// under the usual decisions, and a response's under the risks.
+func (l *shortlist) factor(role coevolve.Role, finalist set, at int) float64 {
+	opponents := [2][]set{conditions: l.usual[decisions], decisions: l.finalists[conditions]}
+	return math.Exp(l.effect(role, finalist, at, opponents[role]))
+}
+
+// findings describes the finalists, with the factors that a function gives their parts.
+func (l *shortlist) findings(factor func(role coevolve.Role, finalist set, at int) float64) (findings [2][]Finding) {
 	for _, role := range roles {
-		for _, finalist := range finalists[role] {
-			f := Finding{Parts: []Part{}, Seen: s.seen(role, finalist), set: finalist}
+		for _, finalist := range l.finalists[role] {
+			f := Finding{Parts: []Part{}, Seen: l.seen(role, finalist), set: finalist}
 			for at, a := range finalist {
-				f.Parts = append(f.Parts, Part{s.vocabularies[role].words[a], math.Exp(s.effect(role, finalist, at, opponents[role]))})
+				f.Parts = append(f.Parts, Part{l.vocabularies[role].words[a], factor(role, finalist, at)})
 			}
 			slices.SortStableFunc(f.Parts, func(a, b Part) int { return cmp.Compare(gain(role, b.Factor), gain(role, a.Factor)) })
 			findings[role] = append(findings[role], f)
@@ -87,28 +92,61 @@ func (s *search) links() (pairs []Pair) {
 }
 
 // rank gives the result its findings and their figures: the risks from the worst
-// under the usual decisions, and the responses from the best in their worst case.
+// under the usual decisions, and the responses from the best in their worst case. A
+// side's favourite comes first if its figure is within its margin of the first's.
 // The table has the usual conditions and decisions first, and then the findings'.
-func (r *Result) rank(findings [2][]Finding, table [][]Figure) {
-	r.Usual, r.Risks, r.Responses = table[0][0], findings[conditions], findings[decisions]
-	for i := range r.Risks {
-		r.Risks[i].Usual = table[i+1][0]
+func (r *Result) rank(findings [2][]Finding, table [][]Figure, favourites [2]set) {
+	for i := range findings[conditions] {
+		findings[conditions][i].Usual, findings[conditions][i].at = table[i+1][0], i+1
 	}
-	order := coevolve.BestFirst(len(r.Risks), func(i int) float64 { return r.Risks[i].Usual.Value })
-	slices.SortStableFunc(r.Risks, func(a, b Finding) int { return cmp.Compare(b.Usual.Value, a.Usual.Value) })
-	for j := range r.Responses {
-		response := &r.Responses[j]
+	r.Usual, r.Risks = table[0][0], inOrder(conditions, findings[conditions], favourites[conditions])
+	for j := range findings[decisions] {
+		response := &findings[decisions][j]
 		response.Usual = table[0][j+1]
-		for _, i := range order {
-			response.Against = append(response.Against, table[i+1][j+1])
+		for _, risk := range r.Risks {
+			response.Against = append(response.Against, table[risk.at][j+1])
 		}
 	}
-	slices.SortStableFunc(r.Responses, func(a, b Finding) int { return cmp.Compare(worst(a.Against).Value, worst(b.Against).Value) })
+	// Responses with the very same figures differ in nothing that matters.
+	for _, response := range inOrder(decisions, findings[decisions], favourites[decisions]) {
+		if !slices.ContainsFunc(r.Responses, func(f Finding) bool { return f.Usual == response.Usual && slices.Equal(f.Against, response.Against) }) {
+			r.Responses = append(r.Responses, response)
+		}
+	}
 	for i := range r.Risks {
 		for _, response := range r.Responses {
 			r.Risks[i].Against = append(r.Risks[i].Against, response.Against[i])
 		}
 	}
+}
+
+// standing returns the figure by which a role's finding is ranked.
+func (f *Finding) standing(role coevolve.Role) Figure {
+	if role == conditions {
+		return f.Usual
+	}
+	return worst(f.Against)
+}
+
+func byStanding(role coevolve.Role) func(a, b Finding) int {
+	return func(a, b Finding) int {
+		return cmp.Compare(gain(role, b.standing(role).Value), gain(role, a.standing(role).Value))
+	}
+}
+
+func inOrder(role coevolve.Role, findings []Finding, favourite set) []Finding {
+	slices.SortStableFunc(findings, byStanding(role))
+	for i, f := range findings {
+		if own := f.standing(role); slices.Equal(f.set, favourite) && math.Abs(own.Value-findings[0].standing(role).Value) < own.Margin {
+			return slices.Concat(findings[i:i+1], findings[:i], findings[i+1:])
+		}
+	}
+	return findings
+}
+
+// promoted reports whether a favourite has passed a finding with a better figure.
+func (r *Result) promoted() bool {
+	return !slices.IsSortedFunc(r.Risks, byStanding(conditions)) || !slices.IsSortedFunc(r.Responses, byStanding(decisions))
 }
 
 func byValue(a, b Figure) int { return cmp.Compare(a.Value, b.Value) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
+	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 )
 
 // What a fleet's figures measure.
@@ -80,9 +81,9 @@ func (f *Fleet) checkSeeds() int {
 // searchSimulations returns how many are left for the search.
 func (f *Fleet) searchSimulations() int { return f.spec.Simulations - f.checkSeeds()*checkPairings }
 
-// Advise builds a history by simulation, coevolves on a surrogate of it, and checks
-// the finalists in the simulator on fresh seeds. If the surrogate finds nothing to
-// go by, the result says so in its Refusal.
+// Advise builds a history by simulation, coevolves on a surrogate of it, refines the
+// best in the simulator, and checks the finalists on fresh seeds. If the surrogate finds
+// nothing to go by, the result says so in its Refusal.
 func (f *Fleet) Advise(ctx context.Context, o Options) (*Result, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -112,20 +113,42 @@ func (x *explorer) check(ctx context.Context, r *Result) error {
 		sets[role] = slices.Concat([]set{nil}, finalists)
 	}
 	seeds := min((x.spec.Simulations-x.played)/(len(sets[conditions])*len(sets[decisions])), mostSeeds)
-	table, err := x.cross(ctx, sets, seeds, forChecking)
+	trials := x.pairings(sets, seeds, forChecking)
+	days, err := x.play(ctx, trials)
 	if err != nil {
 		return err
 	}
-	r.rank(x.list.findings(x.list.finalists), table)
+	// A few seeds alone would often crown a fluke, so the search's trials have a say too.
+	var favourites [2]set
+	for role, g := range [2]goal{conditions: {nil}, decisions: x.list.finalists[conditions]} {
+		form := x.forms[role]
+		form.opponents = slices.Concat(form.opponents, g)
+		form.study(trials, costsOf(days))
+		favourites[role] = form.ranked(x.list.finalists[role], g)[0]
+	}
+	r.rank(x.list.findings(x.factor), tabulate(days, len(sets[decisions]), seeds, sumUp), favourites)
 	r.Interactions, r.Fitness, r.Experiments = x.list.interactions(), x.experiment.Fitness, []Experiment{x.experiment}
 	r.Check = &Check{Market: cmp.Or(x.spec.Run.Market, market.FirstFree), Budgets: x.spec.Budgets, Severity: x.spec.Severity, Simulations: x.played, Seeds: seeds}
 	if worst(r.Responses[0].Against).Value >= r.Risks[0].Usual.Value {
 		r.Notes = append(r.Notes, "In the simulator, no response did better in its worst case than doing nothing.")
 	}
+	if r.promoted() {
+		r.Notes = append(r.Notes, "Where the fresh seeds cannot tell findings apart, the first place goes by all the simulations.")
+	}
 	if x.spec.Random {
 		r.Check.Rematch, err = x.rematch(ctx, r)
 	}
 	return err
+}
+
+// factor returns what a part does to the cost. A response's is that on its worst case,
+// by the refinement, since most are too small for the surrogate to tell.
+func (x *explorer) factor(role coevolve.Role, finalist set, at int) float64 {
+	if role == conditions {
+		return x.list.factor(role, finalist, at)
+	}
+	form, risks := x.forms[decisions], x.list.finalists[conditions]
+	return form.cost(finalist, risks) / form.cost(coevolve.Without(finalist, at), risks)
 }
 
 // A Case is a day on which one of a result's risks has come true.

@@ -13,6 +13,7 @@ import (
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
+	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 )
 
 // cheapSpec plays a heuristic, so that the tests neither wait for a network nor depend on its weights.
@@ -123,7 +124,8 @@ func TestAFleetsFindingsHoldInTheSimulator(t *testing.T) {
 	spec.Simulations, spec.Random, o.Generations = 800, true, 20
 	f := must(NewFleet(scenario(3), "day", spec))
 	r := must(f.Advise(t.Context(), o))
-	if m := r.Check.Rematch; m.Risk.Value < 1.5*r.Usual.Value || m.Risk.Value <= m.RandomRisk.Value || m.Response.Value > 0.6*m.Nothing.Value {
+	if m := r.Check.Rematch; m.Risk.Value < 1.5*r.Usual.Value || m.Risk.Value <= m.RandomRisk.Value || m.Response.Value > 0.6*m.Nothing.Value ||
+		m.Lead.Value != m.RandomResponse.Value-m.Response.Value || m.Lead.Margin <= 0 {
 		t.Errorf("from %v as usual, the rematch gave %+v", r.Usual, m)
 	}
 	if usual := must(sim.Run(t.Context(), f.setup, spec.Run)).KPIs.Lateness; r.Usual.Margin != 0 || r.Usual.Value < usual-1e-6 || r.Usual.Value > usual+1e-6 {
@@ -137,6 +139,44 @@ func TestAFleetsFindingsHoldInTheSimulator(t *testing.T) {
 	lateness := must(sim.Run(t.Context(), saved, spec.Run)).KPIs.Lateness
 	if want := r.Risks[0].Usual.Value; len(cases) != 2*len(r.Risks) || lateness < 0.7*want || lateness > 1.3*want {
 		t.Errorf("%d days were saved, and the first has a lateness of %v; want about %v", len(cases), lateness, want)
+	}
+}
+
+func TestTheBestOfASpaceSmallEnoughToTryWholeIsFound(t *testing.T) {
+	spec, o := cheapSpec(), Options{Surrogate: Best, Population: 20, Generations: 10}
+	spec.Budgets, spec.Simulations = Budgets{Disruptions: 1, Charters: 1, Shifts: 1}, 800
+	f := must(NewFleet(scenario(2), "day", spec))
+	r, s := must(f.Advise(t.Context(), o)), &simulator{Fleet: f, options: &o}
+	all, rng := [2][]set{{r.Risks[0].set}, {r.Responses[0].set}}, rand.New(rand.NewPCG(1, 1))
+	for _, role := range roles {
+		for range 2000 {
+			all[role] = append(all[role], f.draw(role, rng))
+		}
+		all[role] = coevolve.Distinct(all[role])
+	}
+	risks := slices.Concat(must(s.cross(t.Context(), [2][]set{all[conditions], {nil}}, 10, forRematch))...)
+	if found, most := risks[0].Value, worst(risks).Value; found < 0.97*most {
+		t.Errorf("the risk found gives %v, and the worst of %d gives %v", found, len(risks), most)
+	}
+	worstCases := make([]Figure, len(all[decisions]))
+	for _, risk := range r.Risks {
+		for j, figure := range must(s.cross(t.Context(), [2][]set{{risk.set}, all[decisions]}, 10, forRematch))[0] {
+			worstCases[j] = worst([]Figure{worstCases[j], figure})
+		}
+	}
+	if found, least := worstCases[0].Value, worstCases[best(worstCases)].Value; found > 1.05*least {
+		t.Errorf("the response found gives %v, and the best of %d gives %v", found, len(worstCases), least)
+	}
+}
+
+func TestAFavouriteComesFirstOnlyWithinItsMargin(t *testing.T) {
+	for margin, want := range map[float64]int32{1: 0, 30: 1} {
+		var r Result
+		findings := [2][]Finding{{{set: set{0}}}, {{set: set{0}}, {set: set{1}}, {set: set{2}}}}
+		r.rank(findings, [][]Figure{make([]Figure, 4), {{Value: 200}, {Value: 100}, {Value: 110, Margin: margin}, {Value: 100}}}, [2]set{nil, {1}})
+		if len(r.Responses) != 2 || r.Responses[0].set[0] != want || r.promoted() != (want == 1) || r.Risks[0].Against[0] != r.Responses[0].Against[0] {
+			t.Errorf("with a margin of %v the responses are %+v", margin, r.Responses)
+		}
 	}
 }
 

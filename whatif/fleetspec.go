@@ -36,6 +36,7 @@ const (
 	shiftBudget
 	homeBudget
 	policyBudget
+	decisionBudgets
 )
 
 func (b *Budgets) ofDecisions() []int {

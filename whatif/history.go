@@ -158,6 +158,12 @@ func (h *History) readFactors(r *reader) error {
 		for _, c := range columns {
 			f := factor{column: c, trusted: slices.Contains(trusted, c.position)}
 			c.parser, c.known = nil, nil
+			// A few values, such as 20ft and 40HC, serve as well as text.
+			if c.kind == words && len(c.values) > 4*h.spec.Bins && !slices.Contains(categories, c.position) {
+				if firsts := c.units(); len(firsts) > 1 {
+					h.note("%s was read as text, since it has %s.", c.name, severalUnits(firsts))
+				}
+			}
 			if f.classes, f.required = c.classes(h.spec.Bins, h.spec.Rare); f.classes == nil {
 				idle = append(idle, c.name)
 				continue

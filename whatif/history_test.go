@@ -86,6 +86,9 @@ func TestBadTablesAreRefusedWithTheCause(t *testing.T) {
 		{"c,d,y\na,p,\n", "y", nil, "column y is empty"},
 		{"c,d,y\na,p,1\na,p,0,9\n", "y", nil, "row 3 has 4 cells"},
 		{"c;d;y\n5;p;1\n1,234;q;0\n", "y", nil, `row 3: c is "1,234", which could be`},
+		{"c;d;y\n5 kg;p;1\n1,234 kg;q;0\n", "y", nil, `row 3: c is "1,234", which could be`},
+		{"c,d,y\na,p,5 min\nb,q,2 h\n", "y > 3", nil, `several units, as in "5 min" (row 2) and "2 h" (row 3)`},
+		{"c,d,y,z\na,p,5 min,1 h\nb,q,9 min,2 h\n", "y > z", nil, "different kinds of value"},
 		{"c,d,y\n01/02/2024,p,1\n", "y", nil, `row 2: c is "01/02/2024", which could be`},
 	} {
 		spec := smallSpec(c.outcome)
@@ -109,18 +112,26 @@ func columnOf(cells []string) string {
 
 func TestColumnsBecomeAttributes(t *testing.T) {
 	for cells, want := range map[string]string{
-		"yes|No||y":                   "is yes; ",
-		"Air|air|Air|sea|sea|a|b":     "required; is Air; is sea; is a rare value (2 pooled), vague; ",
-		"é b|e\u0301\u00a0 b|c|c":     "required; is c; is é b; ",
-		"a|a|b|b|||":                  "is a; is b; ",
-		"a|a|a|a|a|b|b|b|b|b|":        "required; is a; is b; is blank, vague; ",
-		"6|5|4|3|2|1.5":               "required; is 1.5 to 2; is 3 to 4; is 5 to 6; ",
-		"2|2.0|7|7|7|7|7|7":           "required; is 2; is 7; ",
-		"2|3|4|5|lost|lost":           "required; is 2 to 3; is 4 to 5; is lost; ",
-		"7:30|8:00|25:00|26:00":       "required; is 7:30 to 8:00; is 25:00 to 26:00; ",
-		"1-Feb-24|2024-02-01|||3 May": "is 2024-02-01; is a rare value (1 pooled), vague; ",
-		"same|same|same":              "",
-		"p|q|r|s":                     "",
+		"yes|No||y":                            "is yes; ",
+		"Air|air|Air|sea|sea|a|b":              "required; is Air; is sea; is a rare value (2 pooled), vague; ",
+		"é b|e\u0301\u00a0 b|c|c":              "required; is c; is é b; ",
+		"a|a|b|b|||":                           "is a; is b; ",
+		"a|a|a|a|a|b|b|b|b|b|":                 "required; is a; is b; is blank, vague; ",
+		"6|5|4|3|2|1.5":                        "required; is 1.5 to 2; is 3 to 4; is 5 to 6; ",
+		"2|2.0|7|7|7|7|7|7":                    "required; is 2; is 7; ",
+		"2|3|4|5|lost|lost":                    "required; is 2 to 3; is 4 to 5; is lost; ",
+		"7:30|8:00|25:00|26:00":                "required; is 7:30 to 8:00; is 25:00 to 26:00; ",
+		"1-Feb-24|2024-02-01|||3 May":          "is 2024-02-01; is a rare value (1 pooled), vague; ",
+		"9 kg|10kg|11 KG|12 kg":                "required; is 9 kg to 10 kg; is 11 kg to 12 kg; ",
+		"1 day|2 days|3 days|4 days|lost|lost": "required; is 1 day to 2 day; is 3 day to 4 day; is lost; ",
+		"-€5|€7.5|€10|€1 200":                  "required; is €-5 to €7.5; is €10 to €1200; ",
+		"USD 2|USD 3|USD 10|USD 11":            "required; is USD 2 to USD 3; is USD 10 to USD 11; ",
+		"5%|9%|10%|50%":                        "required; is 5% to 9%; is 10% to 50%; ",
+		"2 t|2 t|9 kg|9 kg":                    "required; is 2 t; is 9 kg; ",
+		"T2|T2|T10|T10":                        "required; is T10; is T2; ",
+		"DOC 2|DOC 2|DOC 10|DOC 10":            "required; is DOC 10; is DOC 2; ",
+		"same|same|same":                       "",
+		"p|q|r|s":                              "",
 	} {
 		spec := smallSpec("y")
 		spec.Bins, spec.Rare = 3, 2
@@ -134,6 +145,25 @@ func TestColumnsBecomeAttributes(t *testing.T) {
 		if got != want {
 			t.Errorf("%s gives %q, want %q", cells, got, want)
 		}
+	}
+}
+
+func TestFiguresWithUnitsAreComparedAndShowTheirDecimalMark(t *testing.T) {
+	for _, outcome := range []string{"y > 100", "y > 100 €", "y"} {
+		h := must(read("c;d;y\na;p;1.200 €\nb;q;12,5 €\n", smallSpec(outcome)))
+		if want := []instance{{0, 2, true}, {1, 3, false}}; !slices.Equal(h.cases, want) {
+			t.Errorf("%s gives %v", outcome, h.cases)
+		}
+	}
+}
+
+func TestMixedUnitsAreNoted(t *testing.T) {
+	cells := []string{"1.2 t"}
+	for kg := range 30 {
+		cells = append(cells, fmt.Sprint(kg, " kg"))
+	}
+	if notes := must(read(columnOf(cells), smallSpec("y"))).notes; len(notes) != 1 || !strings.Contains(notes[0], `read as text, since it has several units, as in "1.2 t"`) {
+		t.Errorf("the notes are %q", notes)
 	}
 }
 
@@ -213,6 +243,7 @@ func FuzzHistory(f *testing.F) {
 	for _, outcome := range []string{"flag", "done>=due", "a>b=0", "cost != mean", "=", "status=\xff"} {
 		f.Add([]byte(outcomes), []byte("conditions=['c*']\ndecisions='d'\nrare=1\ngroup='status'\noutcome='"+outcome+"'"))
 	}
+	f.Add([]byte("c,d,y\n€ 5,2 kg,3%\n-€1 200,1.5kg,9%\n"), []byte("conditions='c'\ndecisions='d'\nrare=1\noutcome='y>4%'"))
 	f.Fuzz(func(t *testing.T, table, settings []byte) {
 		spec := DefaultSpec()
 		if spec.Read(bytes.NewReader(settings), nil) != nil {

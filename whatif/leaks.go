@@ -2,16 +2,20 @@ package whatif
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 	"github.com/dray-fleet/dray/whatif/internal/surrogate"
 )
 
-// A column is suspect if it alone ranks the rows with an AUC of suspectAUC, and is
-// left out from leakAUC.
+// A column is left out if it alone ranks the rows with an AUC of leakAUC. It is named
+// from suspectAUC or, if it is twice as far above chance as any other, from loneAUC.
 const (
-	suspectAUC = 0.9
 	leakAUC    = 0.98
+	suspectAUC = 0.8
+	loneAUC    = 0.7
+	// uncannyAUC is that from which a whole surrogate is in doubt.
+	uncannyAUC = 0.95
 )
 
 // A Leak is a column that gives the outcome away, and is probably known only afterwards.
@@ -23,12 +27,49 @@ type Leak struct {
 	Words   string  `json:"words"`
 }
 
-// leak returns how a factor gives the outcome away, or false if it does not.
-func (h *History) leak(f *factor, training, heldOut []grouped) (Leak, bool) {
-	if f.position == h.outcome.column.position {
-		return Leak{f.name, 1, true, fmt.Sprintf("%s gives the outcome away, since the outcome is made from it. It was left out.", f.name)}, true
+// leaks returns the factors that give the outcome away in whole or in part, by their positions.
+func (h *History) leaks(cases []grouped, training int) map[int]Leak {
+	factors, leaks := slices.Concat(h.factors[:]...), map[int]Leak{}
+	aucs, hows := make([]float64, len(factors)), make([]string, len(factors))
+	for i := range factors {
+		aucs[i], hows[i] = h.alone(&factors[i], cases[:training], cases[training:])
 	}
-	auc, how := f.byClass(training, heldOut), "on its own"
+	// A column that is left out does not hide the next.
+	rest := slices.DeleteFunc(slices.Clone(aucs), func(auc float64) bool { return auc >= leakAUC })
+	slices.Sort(rest)
+	named := suspectAUC
+	if len(rest) > 2 {
+		named = min(suspectAUC, max(loneAUC, 2*rest[len(rest)-2]-0.5))
+	}
+	for i, f := range factors {
+		leak := Leak{Column: f.name, AUC: aucs[i]}
+		sign := fmt.Sprintf("%s it has an AUC of %.3f", hows[i], aucs[i])
+		switch {
+		case f.position == h.outcome.column.position:
+			leak.LeftOut, leak.Words = true, f.name+" gives the outcome away, since the outcome is made from it. It was left out."
+		case f.trusted:
+			continue
+		case leak.AUC >= leakAUC:
+			leak.LeftOut, leak.Words = true, fmt.Sprintf("%s gives the outcome away: %s. It was left out; if it is known beforehand, list it under trust.", f.name, sign)
+		default:
+			if giveaway := f.giveaway(cases); giveaway != "" {
+				sign = giveaway
+			} else if leak.AUC < named {
+				continue
+			}
+			leak.Words = fmt.Sprintf("%s may give the outcome away: %s. It was kept; drop it if it is known only afterwards, or else list it under trust.", f.name, sign)
+		}
+		leaks[f.position] = leak
+	}
+	return leaks
+}
+
+// alone returns a factor's AUC on its own, and says how it was reached.
+func (h *History) alone(f *factor, training, heldOut []grouped) (auc float64, how string) {
+	if f.position == h.outcome.column.position {
+		return 1, ""
+	}
+	auc, how = f.byClass(training, heldOut), "on its own"
 	if f.ordered() {
 		auc = max(auc, f.bySize(heldOut))
 	}
@@ -37,14 +78,7 @@ func (h *History) leak(f *factor, training, heldOut []grouped) (Leak, bool) {
 			auc, how = standIn, "when set against "+h.outcome.other.name
 		}
 	}
-	leak := Leak{Column: f.name, AUC: auc, LeftOut: auc >= leakAUC && !f.trusted}
-	switch {
-	case leak.LeftOut:
-		leak.Words = fmt.Sprintf("%s gives the outcome away: %s it has an AUC of %.3f. It was left out; if it is known beforehand, list it under trust.", f.name, how, auc)
-	case auc >= suspectAUC && !f.trusted:
-		leak.Words = fmt.Sprintf("%s may give the outcome away: %s it has an AUC of %.3f. It was kept; drop it if it is known only afterwards.", f.name, how, auc)
-	}
-	return leak, leak.Words != ""
+	return auc, how
 }
 
 // tally counts bad and good cases by the group of codes that their value is in.

@@ -77,7 +77,8 @@ func (c *catalogue) offerCharters(day *freight.Day) {
 		for _, start := range slices.Compact(slices.Clone(starts)) {
 			c.newColumn()
 			for _, n := range lots(c.Budgets[charterBudget]) {
-				c.offer(fmt.Sprintf("hire %s at %s from %s", counted(n, "charter"), name, clock(start)), charterBudget, n, func(s *stage, _ *rand.Rand) {
+				words := fmt.Sprintf("hire %s at %s from %s", counted(n, "charter"), name, clock(start))
+				c.offer(words, label{"charter", name, clock(start)}, charterBudget, n, func(s *stage, _ *rand.Rand) {
 					for i := range n {
 						s.Trucks = append(s.Trucks, freight.Truck{ID: s.newID(freight.Charter, i+1), Type: freight.Charter, Home: home, Start: start})
 					}
@@ -107,7 +108,7 @@ func (c *catalogue) offerShifts(day *freight.Day, crew crew) {
 				way = "earlier"
 			}
 			words := fmt.Sprintf("start %d of the %s %s %s (%s)", n, crew.words, counted(int(math.Abs(minutes))/60, "hour"), way, truckIDs(day, moved))
-			c.offer(words, shiftBudget, n, func(s *stage, _ *rand.Rand) {
+			c.offer(words, label{"shift", crew.words, fmt.Sprint(minutes)}, shiftBudget, n, func(s *stage, _ *rand.Rand) {
 				for _, i := range moved {
 					t := &s.Trucks[i]
 					t.Start, t.End = later(t.Start, minutes), laterIfSet(t.End, minutes)
@@ -134,7 +135,7 @@ func (c *catalogue) offerHomes(setup *freight.Setup, crew crew) {
 		moved := crew.trucks[len(crew.trucks)-n:]
 		for _, target := range targets[:min(len(targets), nearbyTerminals)] {
 			words := fmt.Sprintf("move %d of the %s to %s (%s)", n, crew.words, terminalName(day, target), truckIDs(day, moved))
-			c.offer(words, homeBudget, n, func(s *stage, _ *rand.Rand) {
+			c.offer(words, label{"home", crew.words, terminalName(day, target)}, homeBudget, n, func(s *stage, _ *rand.Rand) {
 				for _, i := range moved {
 					s.Trucks[i].Home = day.Terminals[target]
 				}
@@ -151,7 +152,8 @@ func (c *catalogue) offerPolicies(day *freight.Day, spec *FleetSpec) {
 	for _, name := range types {
 		c.newColumn()
 		for _, p := range spec.Alternatives {
-			c.offer(fmt.Sprintf("have the %s trucks follow the policy %s", name, p.Name), policyBudget, 1, func(s *stage, _ *rand.Rand) {
+			words := fmt.Sprintf("have the %s trucks follow the policy %s", name, p.Name)
+			c.offer(words, label{"policy", name, p.Name}, policyBudget, 1, func(s *stage, _ *rand.Rand) {
 				s.policies.ByType[name], s.switched = p.Policy, append(s.switched, name+"="+p.Name)
 			})
 		}

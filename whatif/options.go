@@ -92,6 +92,7 @@ const (
 	forRandomChecking
 	forRematch
 	forStaging
+	forRefining
 )
 
 func (u use) seed(seed uint64, number int) uint64 {

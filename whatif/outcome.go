@@ -77,6 +77,11 @@ func (r *reader) outcome(text string) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.kind == words && !slices.Contains([]string{"=", "==", "!="}, f.sign) {
+		if firsts := c.units(); len(firsts) > 1 {
+			return nil, fmt.Errorf("%s has %s; give it one", c.name, severalUnits(firsts))
+		}
+	}
 	if f.sign == "" {
 		switch c.kind {
 		case flags:
@@ -122,7 +127,8 @@ func (o *outcome) refer(r *reader, operand string) (string, error) {
 	if o.other, err = r.single(operand); err != nil {
 		return "", fmt.Errorf("%.64q is no value of %s, and %w", operand, c.name, err)
 	}
-	if (o.other.kind == times) != (c.kind == times) || (o.other.kind == words) != (c.kind == words) {
+	unlike := c.unit != unit{} && o.other.unit != unit{} && !c.unit.is(o.other.unit)
+	if unlike || (o.other.kind == times) != (c.kind == times) || (o.other.kind == words) != (c.kind == words) {
 		return "", fmt.Errorf("%s and %s hold different kinds of value, such as %.64q and %.64q", c.name, o.other.name, c.values[blank+1].text, o.other.values[blank+1].text)
 	}
 	return o.other.name, nil

@@ -123,6 +123,9 @@ func (r *Result) searchSection() report.Section {
 		Text: "Conditions and decisions evolved in turn against each other, starting from the best of the history. " +
 			"The reward is the decisions', by the surrogate: " + r.phrasing().reward + ".",
 	}}}
+	if r.From == FromFleet {
+		section.Blocks[0].Text += " This is the last of several runs. Between them, the best of each side were improved in the simulator."
+	}
 	chart := &report.Chart{}
 	for i := range r.Experiments {
 		chart.Panels = append(chart.Panels, r.Experiments[i].lines())
@@ -131,7 +134,7 @@ func (r *Result) searchSection() report.Section {
 	used := r.Experiments[slices.IndexFunc(r.Experiments, func(e Experiment) bool { return e.Fitness == r.Fitness })]
 	section.Blocks = append(section.Blocks, report.Block{Chart: chart}, report.Block{Heading: "Engagements", Chart: &report.Chart{
 		Panels:  []report.Panel{heat("First generation", used.First), heat("Last generation", used.Last)},
-		Caption: fmt.Sprintf("Evenly spaced ranks of each side in %s, from which the advice comes. Best meets best at the top left. Each map has its own scale.", used.Name),
+		Caption: fmt.Sprintf("Evenly spaced ranks of each side in %s, from which the advice starts. Best meets best at the top left. Each map has its own scale.", used.Name),
 	}})
 	if r.From == FromHistory {
 		champions := r.championsTable()

@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 )
 
@@ -22,6 +25,9 @@ type Rematch struct {
 	Nothing        Figure `json:"nothing"`
 	Response       Figure `json:"response"`
 	RandomResponse Figure `json:"random_response"`
+	// Lead is RandomResponse less Response. Its margin is that of the seeds' own
+	// differences, and so is narrower than theirs.
+	Lead Figure `json:"lead"`
 }
 
 // rematch runs two random searches: for conditions with nothing done, and for
@@ -39,17 +45,22 @@ func (s *simulator) rematch(ctx context.Context, r *Result) (*Rematch, error) {
 	for _, found := range r.Risks {
 		sets[conditions] = append(sets[conditions], found.set)
 	}
-	m := &Rematch{Simulations: s.spec.Simulations, Seeds: 2 * s.checkSeeds()}
-	table, err := s.cross(ctx, sets, m.Seeds, forRematch)
+	// Good responses differ by a hundredth or two, which takes many seeds to see.
+	m := &Rematch{Simulations: s.spec.Simulations, Seeds: min(6*s.checkSeeds(), mostSeeds)}
+	played, err := s.play(ctx, s.pairings(sets, m.Seeds, forRematch))
 	if err != nil {
 		return nil, err
 	}
-	m.RandomRisk, m.Risk = table[0][0], table[1][0]
-	for _, row := range table {
-		for j, worstCase := range []*Figure{&m.Nothing, &m.Response, &m.RandomResponse} {
-			*worstCase = worst([]Figure{*worstCase, row[j]})
-		}
+	days := tabulate(played, len(sets[decisions]), m.Seeds, slices.Clone)
+	worstCase := func(j int) []freight.KPIs {
+		return slices.MaxFunc(days, func(a, b [][]freight.KPIs) int { return byValue(sumUp(a[j]), sumUp(b[j])) })[j]
 	}
+	found, rival := worstCase(1), worstCase(2)
+	m.RandomRisk, m.Risk = sumUp(days[0][0]), sumUp(days[1][0])
+	m.Nothing, m.Response, m.RandomResponse = sumUp(worstCase(0)), sumUp(found), sumUp(rival)
+	leads := costsOf(rival)
+	floats.Sub(leads, costsOf(found))
+	m.Lead = Figure{Value: m.RandomResponse.Value - m.Response.Value, Margin: margin(leads)}
 	return m, nil
 }
 
@@ -60,15 +71,13 @@ func (s *simulator) searchAtRandom(ctx context.Context, role coevolve.Role, oppo
 	seeds, rng := s.checkSeeds(), forRandomSearch.stream(s.options.Seed, int(role))
 	trials := make([]trial, s.searchSimulations())
 	for i := range trials {
-		t := &trials[i]
-		t.sets[role], t.sets[role.Opponent()], t.seed = s.draw(role, rng), opponent, rng.Uint64()
+		trials[i] = trial{paired(role, s.draw(role, rng), opponent), rng.Uint64()}
 	}
 	kpis, err := s.play(ctx, trials)
 	if err != nil {
 		return nil, err
 	}
-	var sets [2][]set
-	sets[role.Opponent()] = []set{opponent}
+	sets := paired(role, nil, []set{opponent})
 	for _, i := range coevolve.BestFirst(len(trials), func(i int) float64 { return gain(role, kpis[i].Cost.Total) })[:checkPairings] {
 		sets[role] = append(sets[role], trials[i].sets[role])
 	}

@@ -102,9 +102,14 @@ func (r *reader) columns(positions, asText []int) ([]*column, error) {
 	}
 	var errs []error
 	for _, c := range columns {
-		if !slices.Contains(asText, c.position) {
-			errs = append(errs, c.interpret(r.table.Parser(c.position, peers...)))
+		if slices.Contains(asText, c.position) {
+			continue
 		}
+		err := c.interpret(r.table.Parser(c.position, peers...), flags, numbers, times)
+		if c.kind == words {
+			err = c.interpretUnits(r.table)
+		}
+		errs = append(errs, err)
 	}
 	return columns, errors.Join(errs...)
 }

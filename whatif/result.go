@@ -42,7 +42,7 @@ type Result struct {
 	// rows, or a fleet's day as it was given.
 	Usual Figure `json:"usual,omitzero"`
 	// Risks starts with the worst under the usual decisions, and Responses with the
-	// best in its worst case.
+	// best in its worst case. A fleet's first may trail the second by less than its margin.
 	Risks     []Finding `json:"risks"`
 	Responses []Finding `json:"responses"`
 	// Check is set for a fleet.
@@ -109,13 +109,15 @@ type Finding struct {
 	Seen    Seen     `json:"seen"`
 
 	set set
+	// at is a risk's row in the table that ranked it.
+	at int
 }
 
 // A Part is one attribute of a finding.
 type Part struct {
 	Words string `json:"words"`
-	// Factor is by how much the surrogate thinks that it multiplies the odds of a
-	// bad outcome, or a fleet's lateness.
+	// Factor is by how much it is thought to multiply the odds of a bad outcome, or a
+	// fleet's lateness.
 	Factor float64 `json:"factor"`
 }
 

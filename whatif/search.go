@@ -108,7 +108,6 @@ func (s *search) effect(role coevolve.Role, full set, at int, opponents []set) f
 
 // logOdds returns the mean log-odds of a bad outcome for one set against its opponents.
 func (s *search) logOdds(role coevolve.Role, own set, opponents []set) float64 {
-	var sides [2][]set
-	sides[role], sides[role.Opponent()] = []set{own}, opponents
+	sides := paired(role, []set{own}, opponents)
 	return stat.Mean(slices.Concat(s.game.Engage(sides[conditions], sides[decisions])...), nil)
 }

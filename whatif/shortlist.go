@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -29,17 +30,18 @@ type shortlist struct {
 	pools, favourites [2][]set
 }
 
-// shortlist picks finalists, starting from the outcome of a coevolution.
-func (s *search) shortlist(ctx context.Context, m *coevolve.Match, seed uint64) (*shortlist, error) {
+// shortlist picks finalists, starting from the outcome of a coevolution and from any that are given.
+func (s *search) shortlist(ctx context.Context, m *coevolve.Match, given [2][]set, seed uint64) (*shortlist, error) {
 	l := &shortlist{search: s, rng: forShortlist.stream(seed, 0)}
 	for role := range l.pools {
+		l.finalists[role] = slices.Clone(given[role])
 		l.pools[role] = coevolve.Distinct(slices.Concat(m.Final[role], m.Champions[role], s.first[role]))
 	}
 	if err := l.addBest(ctx, conditions, s.usual[decisions], plainRisks); err != nil {
 		return nil, err
 	}
-	l.addVaried(conditions, m.Final[decisions], stubbornRisks)
-	if err := l.addBest(ctx, decisions, l.finalists[conditions], broadResponses); err != nil {
+	l.addVaried(conditions, m.Final[decisions], plainRisks+stubbornRisks)
+	if err := l.addBest(ctx, decisions, l.finalists[conditions], cmp.Or(len(given[decisions]), broadResponses)); err != nil {
 		return nil, err
 	}
 	// A worst case means little until the conditions have had their reply.
@@ -51,7 +53,8 @@ func (s *search) shortlist(ctx context.Context, m *coevolve.Match, seed uint64) 
 		}
 	}
 	for _, risk := range l.finalists[conditions] {
-		if len(l.finalists[decisions]) < mostResponses {
+		// Given responses come from the simulator, and the surrogate cannot better them.
+		if given[decisions] == nil && len(l.finalists[decisions]) < mostResponses {
 			if _, err := l.addReply(ctx, decisions, risk); err != nil {
 				return nil, err
 			}
@@ -60,7 +63,7 @@ func (s *search) shortlist(ctx context.Context, m *coevolve.Match, seed uint64) 
 	return l, nil
 }
 
-// addBest evolves a side against fixed opponents, and adds up to n of its best.
+// addBest evolves a side against fixed opponents, and adds its best until it has n finalists.
 func (l *shortlist) addBest(ctx context.Context, role coevolve.Role, opponents []set, n int) (err error) {
 	if l.favourites[role], err = l.game.Answer(ctx, role, l.pools[role], opponents, l.rng); err != nil {
 		return err
@@ -116,9 +119,9 @@ func (l *shortlist) safest() set {
 // mostWeighed bounds how many sets are looked at for one that differs.
 const mostWeighed = 500
 
-// addVaried adds up to n of a pool's fittest against some opponents. After a side's
-// first, a set must serve it better than the usual does, and what matters in the set
-// must differ by over a third from what matters in each of the others.
+// addVaried adds a pool's fittest against some opponents, until the side has n finalists.
+// After its first, a set must serve it better than the usual does, and what matters in
+// the set must not be like what matters in any of the others.
 func (l *shortlist) addVaried(role coevolve.Role, opponents []set, n int) {
 	var cores []set
 	for _, other := range l.finalists[role] {
@@ -128,15 +131,19 @@ func (l *shortlist) addVaried(role coevolve.Role, opponents []set, n int) {
 	utility := func(sets ...set) float64 { return stat.Mean(l.game.Utilities(role, sets, opponents), nil) }
 	usual := utility(l.usual[role]...)
 	for _, candidate := range spaced(l.game.Rank(role, l.pools[role], opponents), mostWeighed) {
+		if len(cores) >= n {
+			return
+		}
 		trimmed, core := l.trim(role, candidate, opponents)
-		alike := func(other set) bool { return 3*coevolve.Shared(core, other) >= 2*max(len(core), len(other)) }
-		if len(cores) == 0 || len(core) > 0 && !slices.ContainsFunc(cores, alike) && utility(trimmed) > usual {
+		if len(cores) == 0 || len(core) > 0 && !likeAny(core, cores) && utility(trimmed) > usual {
 			l.finalists[role], cores = append(l.finalists[role], trimmed), append(cores, core)
-			if n--; n == 0 {
-				return
-			}
 		}
 	}
+}
+
+// likeAny reports whether a set differs by a third or less from one of some others.
+func likeAny(own set, others []set) bool {
+	return slices.ContainsFunc(others, func(other set) bool { return 3*coevolve.Shared(own, other) >= 2*max(len(own), len(other)) })
 }
 
 // A change in log-odds is not worth a reader's time if it is negligible, or if

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -63,10 +65,8 @@ func (s *simulator) count(k *freight.KPIs) {
 	}
 }
 
-// cross plays every set of conditions with every set of decisions, all on the same
-// few seeds, and returns a row of figures for each of the first.
-func (s *simulator) cross(ctx context.Context, sets [2][]set, seeds int, purpose use) ([][]Figure, error) {
-	var trials []trial
+// pairings returns the trials of every set of conditions with every set of decisions, all on the same few seeds.
+func (s *simulator) pairings(sets [2][]set, seeds int, purpose use) (trials []trial) {
 	for _, c := range sets[conditions] {
 		for _, d := range sets[decisions] {
 			for i := range seeds {
@@ -74,29 +74,45 @@ func (s *simulator) cross(ctx context.Context, sets [2][]set, seeds int, purpose
 			}
 		}
 	}
-	kpis, err := s.play(ctx, trials)
+	return trials
+}
+
+// tabulate gives the days of some pairings a row for each set of conditions, and a cell for each of decisions.
+func tabulate[Cell any](days []freight.KPIs, columns, seeds int, cell func([]freight.KPIs) Cell) [][]Cell {
+	var cells []Cell
+	for pairing := range slices.Chunk(days, seeds) {
+		cells = append(cells, cell(pairing))
+	}
+	return slices.Collect(slices.Chunk(cells, columns))
+}
+
+// cross plays some pairings, and returns their figures.
+func (s *simulator) cross(ctx context.Context, sets [2][]set, seeds int, purpose use) ([][]Figure, error) {
+	days, err := s.play(ctx, s.pairings(sets, seeds, purpose))
 	if err != nil {
 		return nil, err
 	}
-	table := make([][]Figure, len(sets[conditions]))
-	for i := range table {
-		for range sets[decisions] {
-			table[i], kpis = append(table[i], sumUp(kpis[:seeds])), kpis[seeds:]
-		}
-	}
-	return table, nil
+	return tabulate(days, len(sets[decisions]), seeds, sumUp), nil
 }
 
-// sumUp returns the mean cost of at least two days, with Student's interval.
-func sumUp(days []freight.KPIs) Figure {
-	// The costs are taken from the first, so that equal ones give a margin of exactly 0.
-	n, excess := float64(len(days)), make([]float64, len(days))
+func costsOf(days []freight.KPIs) []float64 {
+	costs := make([]float64, len(days))
 	for i := range days {
-		excess[i] = days[i].Cost.Total - days[0].Cost.Total
+		costs[i] = days[i].Cost.Total
 	}
-	mean, student := freight.MeanKPIs(days), distuv.StudentsT{Sigma: 1, Nu: n - 1}
-	return Figure{
-		Value: mean.Cost.Total, Margin: student.Quantile(0.975) * stat.StdErr(stat.StdDev(excess, nil), n),
-		Lateness: mean.Lateness, Cost: mean.Cost.Lateness + mean.Cost.Charters, Unserved: mean.Unserved,
-	}
+	return costs
+}
+
+// sumUp returns the mean cost of at least two days.
+func sumUp(days []freight.KPIs) Figure {
+	mean := freight.MeanKPIs(days)
+	return Figure{Value: mean.Cost.Total, Margin: margin(costsOf(days)), Lateness: mean.Lateness, Cost: mean.Cost.Lateness + mean.Cost.Charters, Unserved: mean.Unserved}
+}
+
+// margin returns half the width of Student's 95% interval for the mean of some figures.
+func margin(figures []float64) float64 {
+	// They are taken from the first, so that equal ones give a margin of exactly 0.
+	n, excess := float64(len(figures)), slices.Clone(figures)
+	floats.AddConst(-figures[0], excess)
+	return distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * stat.StdErr(stat.StdDev(excess, nil), n)
 }

@@ -15,6 +15,9 @@ import (
 type catalogue struct {
 	vocabulary
 	changes []change
+	traits  []traits
+	// numbers holds the number of each trait.
+	numbers map[label]uint64
 	// column is the one that is being filled.
 	column int
 }
@@ -25,9 +28,10 @@ type change func(s *stage, rng *rand.Rand)
 // newColumn starts a column: the changes that are offered until the next exclude each other.
 func (c *catalogue) newColumn() { c.column = c.nextColumn() }
 
-func (c *catalogue) offer(words string, budget, cost int, apply change) {
+// offer adds an attribute to the column that is being filled.
+func (c *catalogue) offer(words string, l label, budget, cost int, apply change) {
 	c.add(words, coevolve.Attribute{Column: c.column, Budget: budget, Cost: cost})
-	c.changes = append(c.changes, apply)
+	c.changes, c.traits = append(c.changes, apply), append(c.traits, c.traitsOf(l))
 }
 
 // A stage is a copy of a day, and of its policies, that may be changed.

@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/report"
@@ -82,8 +83,18 @@ func (r *Result) rematchTable() *report.Table {
 }
 
 func (r *Result) rematchAccount() string {
-	return fmt.Sprintf("Random search had %s for the conditions, and as many again for the decisions. The winners met on %s.",
-		counted(r.Check.Rematch.Simulations, "simulation"), counted(r.Check.Rematch.Seeds, "further seed"))
+	p, m := r.phrasing(), r.Check.Rematch
+	verdict := "too little to tell from luck"
+	if math.Abs(m.Lead.Value) > m.Lead.Margin {
+		verdict = "more than luck explains"
+	}
+	way := "better"
+	if m.Lead.Value < 0 {
+		way = "worse"
+	}
+	return fmt.Sprintf("Random search had %s for the conditions, and as many again for the decisions. The winners met on %s. "+
+		"The best response did %s than its rival by %s, give or take %s: %s.", counted(m.Simulations, "simulation"), counted(m.Seeds, "further seed"),
+		way, p.figure(Figure{Value: math.Abs(m.Lead.Value)}), p.figure(Figure{Value: m.Lead.Margin}), verdict)
 }
 
 // championsTable says how realistic each experiment's fittest are.

@@ -91,6 +91,22 @@ func TestGenerationsKeepTheRulesAndHaveNoDuplicates(t *testing.T) {
 	})
 }
 
+func TestNeighboursKeepTheRulesAndDifferLittle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		side := drawSide(t, rng)
+		if side.Budgets == nil {
+			return
+		}
+		for _, set := range side.Proposable() {
+			next := side.Neighbour(set, rng)
+			if rule := broken(side.Space, next); rule != "" || Shared(set, next) < max(len(set), len(next))-2 {
+				t.Fatalf("%v became %v, which breaks %q", set, next, rule)
+			}
+		}
+	})
+}
+
 // flags returns a side of independent attributes.
 func flags(n int, history ...Set) *Side {
 	space := &Space{}

@@ -134,27 +134,53 @@ func pick(rng *rand.Rand, from, to int32, passes func(int32) bool) (chosen int32
 
 // Draw returns a random set that spends as much as it can of the given budgets,
 // which must be within the space's own. It suits spaces with no required column.
-func (s *Space) Draw(rng *rand.Rand, budgets []int) (set Set) {
-	within := Space{s.Attributes, budgets}
-	for {
-		a, ok := pick(rng, 0, int32(len(s.Attributes)), func(a int32) bool { return within.admits(set, a) })
+func (s *Space) Draw(rng *rand.Rand, budgets []int) Set {
+	return (&Space{s.Attributes, budgets}).grow(nil, len(s.Attributes), rng)
+}
+
+// Neighbour returns a set with up to two attributes dropped, and up to two others
+// added, at random. It too suits spaces with no required column.
+func (s *Space) Neighbour(set Set, rng *rand.Rand) Set {
+	// Most neighbours differ by one swap.
+	count := func() int { return [...]int{0, 1, 1, 1, 2, 2}[rng.IntN(6)] }
+	drops := min(count(), len(set))
+	for range drops {
+		set = Without(set, rng.IntN(len(set)))
+	}
+	if rng.IntN(3) == 0 {
+		return s.grow(set, count(), rng)
+	}
+	return s.grow(set, max(drops, 1), rng)
+}
+
+// grow adds random attributes to a set, up to so many, for as long as any is admitted.
+func (s *Space) grow(set Set, most int, rng *rand.Rand) Set {
+	for range most {
+		a, ok := pick(rng, 0, int32(len(s.Attributes)), func(a int32) bool { return s.admits(set, a) })
 		if !ok {
-			return set
+			break
 		}
 		set = With(set, a)
 	}
+	return set
 }
 
-// A register remembers sets by a hash. A clash, at about one in 2^64, only costs a candidate.
-type register map[uint64]bool
-
-// add reports whether the set is new.
-func (r register) add(set Set) bool {
+// Hash returns a number that other sets share about one time in 2^64.
+func Hash(set Set) uint64 {
 	hash := uint64(len(set))
 	for _, a := range set {
 		hash = (hash + uint64(a) + 1) * 0x9e3779b97f4a7c15
 		hash ^= hash >> 29
 	}
+	return hash
+}
+
+// A register remembers sets by their hashes. A clash only costs a candidate.
+type register map[uint64]bool
+
+// add reports whether the set is new.
+func (r register) add(set Set) bool {
+	hash := Hash(set)
 	known := r[hash]
 	r[hash] = true
 	return !known
