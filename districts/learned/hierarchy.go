@@ -137,7 +137,8 @@ func (h *hierarchy) decode(ctx context.Context, net *routenet.Network, task *rou
 	case Greedy:
 		return []routenet.Tour{h.decoder.Greedy(starts[0])}, ctx.Err()
 	case Sample:
-		return []routenet.Tour{h.decoder.Sample(starts[0], width, h.rng)}, ctx.Err()
+		tour, err := h.decoder.Sample(ctx, starts[0], width, h.rng)
+		return []routenet.Tour{tour}, err
 	}
 	keep := min(width, handOvers)
 	if width < mirrorWidth {

@@ -2,6 +2,7 @@ package routenet
 
 import (
 	"cmp"
+	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -65,14 +66,15 @@ func (d *Decoder) weigh(states []state, visit func(i, choice int, nodes []uint16
 	}
 }
 
-// play builds count tours side by side in d.states and d.paths, by the moves that pick chooses.
-func (d *Decoder) play(start Start, count int, pick func(tour, choice int, chances []float32) int) {
+// play builds count tours side by side in d.states and d.paths, by the moves that pick
+// chooses. It leaves them unfinished if ctx ends.
+func (d *Decoder) play(ctx context.Context, start Start, count int, pick func(tour, choice int, chances []float32) int) {
 	d.states, d.paths = sized(d.states, count), sized(d.paths, count)
 	for i := range d.states {
 		d.states[i].begin(&d.scene, start)
 		d.paths[i] = d.paths[i][:0]
 	}
-	for moved := true; moved; {
+	for moved := true; moved && ctx.Err() == nil; {
 		moved = false
 		d.weigh(d.states, func(i, choice int, nodes []uint16, chances []float32) {
 			to := int(nodes[pick(i, choice, chances)])
@@ -84,25 +86,28 @@ func (d *Decoder) play(start Start, count int, pick func(tour, choice int, chanc
 
 // Greedy returns the tour that always takes the likeliest move.
 func (d *Decoder) Greedy(start Start) Tour {
-	d.play(start, 1, func(_, _ int, chances []float32) int { return likeliest(chances) })
+	d.play(context.Background(), start, 1, func(_, _ int, chances []float32) int { return likeliest(chances) })
 	return d.states[0].tour(&d.scene, 0, d.paths[0])
 }
 
 // Sample returns the best of count tours: the greedy one, and others whose moves are drawn by their chances.
-func (d *Decoder) Sample(start Start, count int, rng *rand.Rand) Tour {
-	d.play(start, count, func(tour, _ int, chances []float32) int {
+func (d *Decoder) Sample(ctx context.Context, start Start, count int, rng *rand.Rand) (Tour, error) {
+	d.play(ctx, start, count, func(tour, _ int, chances []float32) int {
 		if tour == 0 {
 			return likeliest(chances)
 		}
 		return draw(chances, rng)
 	})
+	if err := ctx.Err(); err != nil {
+		return Tour{}, err
+	}
 	best := 0
 	for i := range d.states {
 		if d.states[i].cost(&d.scene) < d.states[best].cost(&d.scene) {
 			best = i
 		}
 	}
-	return d.states[best].tour(&d.scene, 0, d.paths[best])
+	return d.states[best].tour(&d.scene, 0, d.paths[best]), nil
 }
 
 func likeliest(chances []float32) int {

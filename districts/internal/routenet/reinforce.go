@@ -1,6 +1,7 @@
 package routenet
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -51,7 +52,7 @@ const keepRate = 3
 func (l *Learner) Reinforce(n *Network, t *Task, start Start, lesson Lesson, rng *rand.Rand, grad []float32) {
 	l.Read(n, t)
 	l.forget()
-	l.play(start, lesson.Tours, func(tour, choice int, chances []float32) int {
+	l.play(context.Background(), start, lesson.Tours, func(tour, choice int, chances []float32) int {
 		move := draw(chances, rng)
 		if keep := min(1, keepRate*(1-chances[move])); rng.Float32() < keep {
 			l.keep(choice, madeMove{tour, move, 1 / keep})
