@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/districts/cvrp"
@@ -30,7 +29,7 @@ const (
 const (
 	MaxWidth             = 4096
 	MaxFlatStops         = routenet.MaxStops // also the most in a district
-	DefaultDistrictStops = 150
+	DefaultDistrictStops = 300
 )
 
 // Options vary [Solve]. The zero value is the default.
@@ -50,9 +49,11 @@ type Options struct {
 	Seed uint64
 }
 
-// DefaultWidth returns the width for a problem: 100 at 100 stops, and 6 at 30,000.
+// DefaultWidth returns the width for a problem: 200 up to 40 stops, 80 from 100 to
+// about 2,000, and 5 at 30,000.
 func DefaultWidth(stops int) int {
-	return max(1, int(math.Round(1000/math.Sqrt(float64(max(stops, 10))))))
+	stops = max(stops, 1)
+	return max(1, min(200, max(80, 8000/stops), 150_000/stops))
 }
 
 // A Result is routes, and the districts in which they were made.

@@ -51,7 +51,7 @@ type Settings struct {
 func Defaults(level Level) Settings {
 	s := Settings{
 		Level: level, Baseline: Shared, Shape: Shape{Width: 64, Layers: 3, Glimpse: 64, Pointer: 48},
-		Steps: 40_000, Tasks: 16, Tours: 16, Stops: 160, Rate: 5e-4, Leader: 2, Entropy: 0.015,
+		Steps: 20_000, Tasks: 16, Tours: 16, Stops: 160, Rate: 5e-4, Leader: 2, Entropy: 0.015,
 	}
 	if level == City {
 		s.Shape, s.Steps, s.Stops = Shape{Width: 32, Layers: 2, Glimpse: 32, Pointer: 32}, 8000, 32

@@ -55,6 +55,25 @@ func scatter(rng *rand.Rand, stops int) []point {
 	return points
 }
 
+// towns draws stops as settlements lie, dense here and a hundred times sparser there:
+// each is at the address of an earlier one, or at a distance from it that has a heavy tail.
+func towns(rng *rand.Rand, stops int) []point {
+	tail, repeats, least := between(rng, 0.6, 1.5), 0.4*rng.Float64(), between(rng, 0.003, 0.02)
+	points := []point{around(rng, 0.3*rng.Float64())}
+	for len(points) < stops {
+		p := points[rng.IntN(len(points))]
+		if rng.IntN(2) == 0 {
+			p = points[len(points)-1] // so that hamlets grow too
+		}
+		if rng.Float64() >= repeats {
+			step := around(rng, min(0.6, least*math.Pow(1-rng.Float64(), -1/tail)))
+			p = point{X: p.X + step.X - 0.5, Y: p.Y + step.Y - 0.5}
+		}
+		points = append(points, p)
+	}
+	return points
+}
+
 // partOfCity draws a task without demands. Its depot may lie far outside, a vehicle
 // may come in partly loaded, and the work may go on elsewhere.
 func partOfCity(rng *rand.Rand, stops int, farthest float64) (*routenet.Task, routenet.Start) {

@@ -20,10 +20,11 @@ import (
 )
 
 const (
-	warmSteps  = 50   // the rate rises for so long
-	growSteps  = 5000 // and the largest task grows
-	coolShare  = 0.4  // of the steps, at the end, in which the rate falls
-	checkTasks = 200  // in Score
+	warmSteps  = 50     // the rate rises for so long
+	growSteps  = 5000   // and the largest task grows
+	townSteps  = 11_000 // after which some districts are towns, the hardest kind
+	coolShare  = 0.4    // of the steps, at the end, in which the rate falls
+	checkTasks = 200    // in Score
 )
 
 // The streams of a seed.
@@ -54,12 +55,16 @@ func New(s Settings) (*Trainer, error) {
 	return &Trainer{Settings: s, net: net, adam: nn.NewAdam(len(net.Weights))}, nil
 }
 
-// task draws a task of up to so many stops. A third of the district level's are uniform.
-func (s *Settings) task(rng *rand.Rand, most float64) (*routenet.Task, routenet.Start) {
+// task draws a task of up to so many stops. At the district level, a third of those that are not towns are uniform.
+func (s *Settings) task(rng *rand.Rand, most float64, withTowns bool) (*routenet.Task, routenet.Start) {
 	stops := int(between(rng, max(most/10, 4), most+1))
 	switch {
 	case s.Level == City:
 		return cityTask(rng, stops)
+	case withTowns && rng.IntN(3) == 0:
+		task, start := districtTask(rng, stops)
+		task.Stops = towns(rng, stops)
+		return task, start
 	case rng.IntN(3) == 0:
 		return uniformTask(rng, stops), routenet.Start{}
 	}
@@ -87,7 +92,7 @@ func (t *Trainer) Step(threads int) error {
 	most := max(5, float64(s.Stops)*min(1, 0.35+float64(t.Done)/growSteps))
 	t.each(threads, s.Tasks, func(l *routenet.Learner, i int) {
 		rng := stream.New(s.Seed, stream.RouteTraining, taskStream, uint64(t.Done), uint64(i))
-		task, start := s.task(rng, most)
+		task, start := s.task(rng, most, t.Done >= townSteps)
 		clear(t.grads[i])
 		l.Reinforce(t.net, task, start, lesson, rng, t.grads[i])
 	})
@@ -112,7 +117,7 @@ func (t *Trainer) Step(threads int) error {
 func (t *Trainer) Score(threads int) float64 {
 	var costs [checkTasks]float64
 	t.each(threads, checkTasks, func(l *routenet.Learner, i int) {
-		task, start := t.Settings.task(stream.New(0, stream.RouteTraining, scoreStream, uint64(i)), float64(t.Settings.Stops))
+		task, start := t.Settings.task(stream.New(0, stream.RouteTraining, scoreStream, uint64(i)), float64(t.Settings.Stops), false)
 		l.Read(t.net, task)
 		costs[i] = l.Greedy(start).Cost
 	})
