@@ -122,7 +122,7 @@ func TestColumnsBecomeAttributes(t *testing.T) {
 		"2|3|4|5|lost|lost":                    "required; is 2 to 3; is 4 to 5; is lost; ",
 		"7:30|8:00|25:00|26:00":                "required; is 7:30 to 8:00; is 25:00 to 26:00; ",
 		"1-Feb-24|2024-02-01|||3 May":          "is 2024-02-01; is a rare value (1 pooled), vague; ",
-		"9 kg|10kg|11 KG|12 kg":                "required; is 9 kg to 10 kg; is 11 kg to 12 kg; ",
+		"9 kg|10kg|11 KG|12 kgs.":              "required; is 9 kg to 10 kg; is 11 kg to 12 kg; ",
 		"1 day|2 days|3 days|4 days|lost|lost": "required; is 1 day to 2 day; is 3 day to 4 day; is lost; ",
 		"-€5|€7.5|€10|€1 200":                  "required; is €-5 to €7.5; is €10 to €1200; ",
 		"USD 2|USD 3|USD 10|USD 11":            "required; is USD 2 to USD 3; is USD 10 to USD 11; ",

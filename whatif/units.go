@@ -14,9 +14,9 @@ import (
 // A unit is what stands around the figure in a cell such as "12 kg", "€ 5" or "15%".
 type unit struct{ before, after string }
 
-// is reports whether two units differ only in spacing, letter case or a plural's s.
+// is reports whether two units differ only in spacing, letter case, a plural's s or a full stop.
 func (u unit) is(other unit) bool {
-	key := func(u unit) string { return strings.TrimSuffix(fold(u.before+u.after), "s") }
+	key := func(u unit) string { return strings.TrimSuffix(strings.TrimSuffix(fold(u.before+u.after), "."), "s") }
 	return key(u) == key(other)
 }
 
