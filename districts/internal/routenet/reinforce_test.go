@@ -47,6 +47,7 @@ func checkGradient(t *testing.T, weights, grad []float32, from, to int, loss fun
 	}
 }
 
+// criticStart returns where the critic's weights, which are the last, begin.
 func criticStart(n *Network) int {
 	return len(n.Weights) - (n.Shape.Width+1)*(n.Shape.Width+1)
 }
