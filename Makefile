@@ -32,7 +32,8 @@ cross:
 # The shipped policy, under each market, and the foresight. Their curves stay in bin.
 weights: build
 	$(DRAY) train --settings policy/weights/q.toml --force --out bin/q.safetensors
-	$(DRAY) train --settings policy/weights/q.toml --force --out bin/q-auction.safetensors --market auction
+	$(DRAY) train --settings policy/weights/q.toml --force --out bin/q-varied.safetensors --market auction
+	$(DRAY) train --settings policy/weights/q-small.toml --force --out bin/q-auction.safetensors --from bin/q-varied.safetensors --threads 1
 	$(DRAY) train foresight --out bin/foresight.json
 	cp bin/q.safetensors bin/q-auction.safetensors policy/weights/
 	cp bin/foresight.json schedule/
