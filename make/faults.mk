@@ -4,7 +4,7 @@
 FAULT_SEEDS ?= 100000
 
 faults:
-	$(GO) test ./internal/faults -v -timeout 0 -run Promises -seeds $(FAULT_SEEDS)
+	GOGC=800 $(GO) test ./internal/faults -v -timeout 0 -run Promises -seeds $(FAULT_SEEDS)
 
 planted:
 	$(GO) test ./internal/faults -v -run Planted -plant

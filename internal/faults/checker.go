@@ -248,9 +248,11 @@ func (c *checker) end(now float64, plan *freight.Plan) {
 			}
 		}
 	}
-	// While the faults last, an order may well lapse beside a free truck.
+	// While the faults last, an order may well lapse beside a free truck. And they can keep the
+	// fleet idle for days, which the penalty for an unserved order is not meant to outweigh.
+	excused := []audit.Rule{audit.Neglect, audit.Reasons, audit.Cost}
 	err := audit.CheckPlanned(c.setup.Day, plan)
-	if b, ok := errors.AsType[*audit.Breach](err); ok && b.Rule != audit.Neglect && b.Rule != audit.Reasons {
+	if b, ok := errors.AsType[*audit.Breach](err); ok && !slices.Contains(excused, b.Rule) {
 		breach(Lawful, "%v", err)
 	}
 }
