@@ -3,15 +3,19 @@ package link
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"net"
 	"strconv"
+	"sync"
 	"time"
 
+	"go.uber.org/zap"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
 
 	"github.com/dray-fleet/dray/actors/internal/wire/pb"
 	"github.com/dray-fleet/dray/internal/build"
@@ -25,11 +29,12 @@ const (
 	tokenKey   = "dray-token"
 )
 
-// protocol goes up with each release that changes dray.proto.
-const protocol = 1
-
 // version must be the same at both ends: a truck of another would decide otherwise.
-func version() string { return fmt.Sprintf("%s, protocol %d", build.Version(), protocol) }
+// The schema's checksum tells apart even builds that have no version.
+var version = sync.OnceValue(func() string {
+	schema, _ := proto.MarshalOptions{Deterministic: true}.Marshal(protodesc.ToFileDescriptorProto(pb.File_dray_proto)) // It was read from such bytes.
+	return fmt.Sprintf("%s, protocol %08x", build.Version(), crc32.ChecksumIEEE(schema))
+})
 
 func header(stream context.Context, key string) string {
 	if values := metadata.ValueFromIncomingContext(stream, key); len(values) == 1 {
@@ -62,6 +67,7 @@ func Listen(options Options, patience time.Duration, host Host) (*Door, error) {
 
 func (d *Door) admit(stream context.Context) (*Link, error) {
 	if theirs := header(stream, versionKey); theirs != version() {
+		d.Logger.Warn("a worker of another version is refused", zap.String("theirs", fmt.Sprintf("%.100s", theirs)), zap.String("ours", version()))
 		return nil, Refusal(fmt.Sprintf("it runs dray %.100q and the board runs %q; install the same on both", theirs, version()))
 	}
 	hello := &pb.Hello{}

@@ -40,7 +40,7 @@ type Options struct {
 	Address string
 	// Identity may be nil only if every address is a loopback one.
 	Identity *certs.Identity
-	// Logger gets Proto.Actor's messages if it takes debug ones.
+	// Logger gets Proto.Actor's messages only if it takes debug ones.
 	Logger *zap.Logger
 }
 
