@@ -300,7 +300,8 @@ linters:
           allow:
             - github.com/dray-fleet/dray/districts
             - github.com/dray-fleet/dray/internal
-            - github.com/dray-fleet/dray/dayfile/table
+            - github.com/dray-fleet/dray/freight
+            - github.com/dray-fleet/dray/dayfile
             - github.com/dray-fleet/dray/report
         journal:
           list-mode: lax

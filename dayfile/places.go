@@ -152,7 +152,7 @@ func (r *row) placeFrom(text func(*feed) string) freight.Place {
 	lat, lon := text(feeds[latPart]), text(feeds[lonPart])
 	if pair := text(feeds[latLonPart]); pair != "" && lat == "" && lon == "" {
 		var ok bool
-		if p.Lat, p.Lon, ok = readPair(pair); !ok {
+		if p.Lat, p.Lon, ok = ReadLatLon(pair); !ok {
 			r.fault(r.path("lat_lon"), fmt.Errorf("is %.64q; it must be a latitude and a longitude, such as 51.62,5.51", pair))
 			r.fault(r.path("lat"), errExplained)
 			r.fault(r.path("lon"), errExplained)
@@ -175,8 +175,8 @@ func (r *row) degrees(part, cell string) float64 {
 	return math.NaN()
 }
 
-// readPair reads "51.62,5.51", "51,62; 5,51", "(51.62 5.51)" and the like.
-func readPair(cell string) (lat, lon float64, ok bool) {
+// ReadLatLon reads "51.62,5.51", "51,62; 5,51", "(51.62 5.51)" and the like.
+func ReadLatLon(cell string) (lat, lon float64, ok bool) {
 	cell = strings.Trim(cell, "()[] ")
 	for _, separator := range []string{";", ", ", " ", ","} {
 		first, second, _ := strings.Cut(cell, separator)

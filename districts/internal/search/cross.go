@@ -1,0 +1,90 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/dray-fleet/dray/districts/cvrp"
+)
+
+// cross tries to make a stop and one of its neighbours adjacent by cutting a leg at each:
+// within a route that reverses a stretch, and between two it trades their ends. Removing
+// short strings cannot do either to a long route.
+func (p *part) cross(allowed float64) {
+	a := int32(p.random.below(int(p.stops)))
+	nearest := p.nearest(a)
+	if len(nearest) == 0 {
+		return
+	}
+	b := nearest[p.random.below(min(len(nearest), 10))]
+	sides := p.random.below(4)
+	forthA, forthB := sides&1 == 0, sides&2 == 0
+	ra, rb := p.links[a].route, p.links[b].route
+	if ra == rb {
+		forthB = forthA
+	}
+	nextA, legA := p.beside(a, forthA)
+	nextB, legB := p.beside(b, forthB)
+	joint, other := p.distance(a, b), p.distance(nextA, nextB)
+	cost := joint + other - legA - legB
+	first, second := &p.routes[ra], &p.routes[rb]
+	fines := first.price*first.excess + second.price*second.excess
+	if cost-fines >= allowed || nextA == b || nextB == a {
+		return
+	}
+	if ra == rb {
+		tally := first.Tally
+		tally.Length += cost
+		if cost+first.price*(p.excess(tally)-first.excess) < allowed {
+			p.reverse(a, b, forthA)
+		}
+		return
+	}
+	headA, headB := p.walk(0, a, !forthA), p.walk(1, b, !forthB)
+	heads := cvrp.Tally{Length: headA.Length + headB.Length + joint, Service: headA.Service + headB.Service, Load: headA.Load + headB.Load}
+	tails := cvrp.Tally{
+		Length:  first.Length + second.Length + cost - heads.Length,
+		Service: first.Service + second.Service - heads.Service,
+		Load:    first.Load + second.Load - heads.Load,
+	}
+	if cost-fines+first.price*p.excess(heads)+second.price*p.excess(tails) >= allowed {
+		return
+	}
+	p.walk(2, nextA, forthA)
+	p.walk(3, nextB, forthB)
+	slices.Reverse(p.pieces[0])
+	slices.Reverse(p.pieces[2])
+	p.thread(ra, p.pieces[0], p.pieces[1])
+	p.thread(rb, p.pieces[2], p.pieces[3])
+}
+
+// beside returns the node after or before one, and the leg between them.
+func (p *part) beside(node int32, forth bool) (int32, float64) {
+	link := &p.links[node]
+	if forth {
+		return link.next, link.out
+	}
+	return link.prev, link.in
+}
+
+// walk fills a piece with the stops from a node to the depot, and sums them up.
+func (p *part) walk(piece int, from int32, forth bool) (t cvrp.Tally) {
+	stops := p.pieces[piece][:0]
+	for from < p.stops {
+		next, leg := p.beside(from, forth)
+		t = p.grown(t, from, leg)
+		stops, from = append(stops, from), next
+	}
+	p.pieces[piece] = stops
+	return t
+}
+
+// reverse turns round the stretch of a route from beyond the earlier of two stops up to the later.
+func (p *part) reverse(a, b int32, forth bool) {
+	r := p.links[a].route
+	first, _ := p.beside(p.stops+r, forth)
+	p.walk(0, first, forth)
+	stops := p.pieces[0]
+	i, j := slices.Index(stops, a), slices.Index(stops, b)
+	slices.Reverse(stops[min(i, j)+1 : max(i, j)+1])
+	p.thread(r, stops)
+}
