@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -148,6 +149,9 @@ func (f *spreadFlags) open(cmd *cobra.Command, logger *zap.Logger, options *expe
 		return nil, err
 	}
 	if url := b.EmbeddedURL(); url != "" {
+		if server.Identity != nil {
+			url = strings.NewReplacer("//[::]", "//THIS-HOST", "//0.0.0.0", "//THIS-HOST").Replace(url) + " --identity FILE"
+		}
 		say("workers join with: dray worker --jobs %s", url)
 	}
 	options.Do, options.Threads = queue.Do, spread.Window

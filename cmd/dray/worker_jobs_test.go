@@ -63,7 +63,7 @@ func (m *machine) says(pattern string) string {
 	return ""
 }
 
-func (m *machine) url() string { return m.says(`--jobs (nats://\S+)\n`) }
+func (m *machine) url() string { return m.says(`--jobs (nats://\S+)\s`) }
 
 func (m *machine) succeeds() {
 	m.t.Helper()
@@ -160,8 +160,10 @@ func TestATrainingRunsPlaceTravels(t *testing.T) {
 	dir := studyIn(t, "test_days = 1\ndays.scenario = 1\ntrain.episodes = 10_000_000")
 	study := startMachine(t, dir, "experiment study.toml --out out --listen 127.0.0.1:0 --threads 0")
 	first := startJobWorker(t, study.url(), "GOMAXPROCS=2")
-	const yardstickTests = 4
-	await(t, "only the training run is left", func() bool { return len(glob(t, dir, "out", "jobs", "*", "outcome.json")) == yardstickTests })
+	await(t, "only the training run is left", func() bool {
+		done := len(glob(t, dir, "out", "jobs", "*", "outcome.json"))
+		return done > 0 && done == len(glob(t, dir, "out", "jobs", "*"))-1
+	})
 	await(t, "the worker has only that", func() bool { return len(glob(t, first.tmp, "dray-worker-*", "*", "job-*")) == 1 })
 	first.freezeInJob("")
 	must(t, errors.Join(first.Process.Signal(syscall.SIGTERM), first.Process.Signal(syscall.SIGCONT)))

@@ -22,8 +22,8 @@ var bugs = []struct {
 	breaks                   faults.Promise
 }{
 	{
-		"a new board forgets the claims", "dispatcher/award.go",
-		"b.ledger.Epoch++", "b.ledger.Epoch++; b.ledger.Claims = nil", faults.Kept,
+		"a new board forgets a schedule", "dispatcher/award.go",
+		"b.ledger.Epoch++", "b.ledger.Epoch++; b.ledger.Trucks[0].Schedule = nil", faults.Kept,
 	},
 	{
 		"a truck takes a late award", "truck/truck.go",
