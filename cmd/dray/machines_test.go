@@ -367,8 +367,9 @@ func TestAServiceOutlastsItsWorkersFaultsAndTheyItsRestart(t *testing.T) {
 			n := p.status().Orders
 			return n[desk.Open]+n[desk.Tentative]+n[desk.Published]+n[desk.Started] == 0
 		})
-		tr.board.says("has joined")
-		tr.board.says("has joined")
+		for strings.Count(tr.board.said.String(), "has joined") < 2 { // They may have come before the API did.
+			tr.board.says("has joined")
+		}
 		t.Logf("after a restart, the workers were back and all work was done in %.3f s", time.Since(restarted).Seconds())
 		events, err := eventaudit.Parse[eventaudit.Event](p.text("/v1/events?after=0&wait=false"))
 		last, broken := eventaudit.Check(events)
