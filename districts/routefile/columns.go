@@ -1,6 +1,7 @@
 package routefile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -60,6 +61,15 @@ func readSheet(r io.Reader, o TableOptions) (*sheet, error) {
 		if names[field], mapped[field] = []string{value}, !constant; constant {
 			names[field], constants[field] = nil, value
 		}
+	}
+	// Positions that are named outrank those that are found.
+	if mapped["x"] || mapped["y"] {
+		names["lat"], names["lon"], names["lat_lon"] = nil, nil, nil
+		if mapped["lat"] || mapped["lon"] || mapped["lat_lon"] {
+			return nil, errors.New("--map names both x and y, and latitudes and longitudes; keep one pair")
+		}
+	} else if mapped["lat_lon"] && !mapped["lat"] && !mapped["lon"] {
+		names["lat"], names["lon"] = nil, nil
 	}
 	options := table.Options{Sheet: o.Sheet, Subject: "stops", Decimal: o.Decimal}
 	for _, field := range fields {

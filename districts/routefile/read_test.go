@@ -122,6 +122,13 @@ func TestATableOfStops(t *testing.T) {
 	}
 }
 
+func TestNamedPositionsOutrankThoseFound(t *testing.T) {
+	o := routefile.Options{Capacity: 5, TableOptions: routefile.TableOptions{Map: []string{"x=east", "y=north"}}}
+	if p := read(t, "id,lat,lon,east,north,demand\ndepot,51,5,0,0,0\na,52,5,3,4,1", o); p.Distance(0, 1) != 5 {
+		t.Errorf("the stop is %v away", p.Distance(0, 1))
+	}
+}
+
 func TestOtherFormsOfATableReadTheSame(t *testing.T) {
 	records, _ := csv.NewReader(strings.NewReader(stops)).ReadAll()
 	book := excelize.NewFile()

@@ -24,7 +24,7 @@ const (
 	// batch is the number of rounds between looks at the clock and the prices.
 	batch = 32
 	// Prices are in steps. In a batch, one rises by the factor rise or falls by at most the share mostLeniency.
-	firstPrice, leastPrice, mostPrice = 5, 0.1, 1e15
+	firstPrice, leastPrice, mostPrice = 30, 0.1, 1e15
 	rise, mostLeniency                = 1.03, 0.003
 )
 
@@ -56,6 +56,11 @@ func (p *part) anneal(ctx context.Context, s spell) (last, best []tour, rounds i
 	}
 	if next != nil {
 		best = p.tours(next)
+	} else if rounds > 0 {
+		// An excess can outrun its price by passing from route to route, so it gets dearer on all.
+		for r := range p.routes {
+			p.routes[r].price = min(2*p.routes[r].price, mostPrice*p.step)
+		}
 	}
 	return p.tours(p.successors(nil)), best, rounds
 }

@@ -56,6 +56,18 @@ func TestMovesCostWhatTheyClaim(t *testing.T) {
 	}
 }
 
+func TestAnExcessThatOutlastsASpellGetsDearerOnEveryRoute(t *testing.T) {
+	problem := &cvrp.Problem{Points: []cvrp.Point{{}, {X: 1}, {X: 2}, {Y: 3}}, Demands: []int{0, 2, 2, 2}, Capacity: 3}
+	p := part{landscape: newLandscape(problem, near.Find(problem, Neighbours, 1))}
+	p.load(p.enlist(cvrp.Routes{{1, 2}, {3}}), 0, 1)
+	_, best, _ := p.anneal(t.Context(), spell{rounds: 1})
+	for _, route := range p.routes {
+		if best != nil || route.price < 2*firstPrice*p.step {
+			t.Errorf("the best is %v, and a price is %v steps", best, route.price/p.step)
+		}
+	}
+}
+
 func TestBlendTakesTheBetterOfEachRegion(t *testing.T) {
 	p := &cvrp.Problem{
 		Points:   []cvrp.Point{{}, {X: 1}, {X: 2}, {X: -1}, {X: -2}, {Y: 1}, {Y: 2}},
