@@ -15,7 +15,9 @@ const (
 	// Each claim of theirs keeps an order from a truck that it suits less. Trading mends that anyway, so fewer open its schedules.
 	busyBidders = 24
 	busyOpeners = 12
-	soonMinutes = 240
+	// In a deep backlog there is nothing to look ahead to, and claims would only keep the best orders from the standing trucks.
+	busyInBacklog = 3
+	soonMinutes   = 240
 	// bidders is the most trucks that bid at one auction.
 	bidders = 40
 	// offers is how many orders each is asked to bid on.
@@ -92,6 +94,8 @@ func (b *Board) callBidders(d *district, first int32, round uint64, out *market.
 	at, busy := b.ledger.Venues[d.number].Auctioned, busyBidders
 	if b.market == trading {
 		busy = busyOpeners
+	} else if backlog := d.backlog(at); backlog.Depth() > 0 {
+		busy = busyInBacklog
 	}
 	b.bidders = b.bidders[:0]
 	for _, r := range d.outlooks {

@@ -80,7 +80,9 @@ func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 			break
 		}
 		job := b.job(r.number)
-		if job.Earliest >= limit {
+		// As the crow flies, a detour for a chassis is never shorter; and a long one is dear to find.
+		if job.Earliest >= limit || a.Outlook.Chassis != job.Origin.Craning && b.rules.Roads == nil &&
+			free+b.rules.Drive(a.Outlook.At, &job.Origin).Minutes >= limit {
 			continue
 		}
 		start := max(free+b.rules.Approach(&a.Outlook, job).Minutes, job.Earliest) + share*job.Haul.Minutes
@@ -140,6 +142,9 @@ func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *mark
 
 func (o *overview) backlog(now float64) policy.Backlog {
 	open := o.open.ranking
+	if len(open) == 0 {
+		return policy.Backlog{Trucks: int32(len(o.outlooks))}
+	}
 	overdue := open.search(rank{key: now})
 	return policy.Backlog{
 		Trucks:       int32(len(o.outlooks)),

@@ -81,8 +81,27 @@ func (q *Q) Worth(view *View, outputs []float32, values []float64) {
 			values[i] = top + q.Minutes*(float64(output)-float64(outputs[best]))
 		}
 	}
+	if q.Design.Features == OutlookFeatures {
+		chargeForBacklog(view, values[:len(outputs)])
+	}
 	// A view wider than the scope has orders that found no slot.
 	for i := len(outputs); i < len(values); i++ {
 		values[i] = -math.MaxFloat64
+	}
+}
+
+// chargeForBacklog makes up for backlogs deeper than those of training days. A minute that a truck
+// spends then delays all the orders that wait, and those to come. Where lateness has a rising cost
+// or a hard limit, long orders cannot be put off like that, and the network is left to itself.
+func chargeForBacklog(view *View, values []float64) {
+	const minutesPerDepth = 3
+	depth := view.Backlog.Depth()
+	if depth == 0 || !view.Rules.Basic || view.Rules.LatenessDoubles > 0 {
+		return
+	}
+	for i := range values {
+		// Empty driving counts twice, since it is the part that another choice would save for good.
+		trip := view.Trip(i)
+		values[i] -= minutesPerDepth * depth * (trip.Finish - trip.Depart + trip.Empty.Minutes) / view.Jobs[i].Priority
 	}
 }

@@ -43,6 +43,14 @@ type Backlog struct {
 	LastDeadline float64
 }
 
+// Depth returns the overdue orders for each truck, beyond the first, or 0 while they would fit on a shortlist.
+func (b *Backlog) Depth() float64 {
+	if beyond := b.Overdue - max(b.Trucks, marketScope.Urgent); beyond > 0 && b.Trucks > 0 {
+		return float64(beyond) / float64(b.Trucks)
+	}
+	return 0
+}
+
 // SoonMinutes is the horizon of [Backlog.DueSoon].
 const SoonMinutes = 120
 

@@ -269,3 +269,14 @@ func BenchmarkMarket(b *testing.B) {
 		}
 	}
 }
+
+func TestInADeepBacklogBidsBeatTheNearestOrder(t *testing.T) {
+	day := generate(t, sim.Scenario{Number: 4, Scale: 3, NoEarliest: true}, 9)
+	day.Trucks = day.Trucks[len(day.Trucks)-30:]
+	closest := play(t, day, sim.With(policy.Closest())).KPIs.Lateness
+	for _, spec := range []string{"first-free", "auction"} {
+		if late := play(t, day, under(t, spec)).KPIs.Lateness; late > 0.9*closest {
+			t.Errorf("%s is %.0f minutes late, and closest %.0f", spec, late, closest)
+		}
+	}
+}

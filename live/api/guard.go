@@ -6,21 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 
+	"github.com/dray-fleet/dray/internal/certs"
 	"github.com/dray-fleet/dray/live/dashboard"
 )
 
 // IsLoopback reports whether a host, without its port, can only be this machine.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.IsLoopback() || strings.EqualFold(host, "localhost")
-}
+func IsLoopback(host string) bool { return certs.Loopback(host) }
 
 // guard turns away strangers, other sites' pages, and more than the service can take.
 func guard(next http.Handler, token string) http.Handler {
