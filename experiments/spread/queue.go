@@ -42,6 +42,7 @@ type Queue struct {
 	options  Options
 	js       jetstream.JetStream
 	greeting greeting
+	stream   jetstream.Stream
 	store    store
 	// slots has an element for each job that runs here.
 	slots         chan struct{}
@@ -88,13 +89,14 @@ func Open(ctx context.Context, js jetstream.JetStream, options Options) (_ *Queu
 			_ = q.Close()
 		}
 	}()
-	stream, err := js.CreateStream(ctx, jetstream.StreamConfig{
+	q.stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
 		Name: streamName(id), Subjects: []string{ticketSubject(id)}, Retention: jetstream.WorkQueuePolicy, MaxAge: keepFor,
 	})
 	if err != nil {
 		return nil, err
 	}
-	tickets, err := stream.CreateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumer, AckWait: options.Lease, MaxWaiting: 16 * Window})
+	shared := jetstream.ConsumerConfig{Durable: consumer, AckWait: options.Lease, MaxWaiting: 16 * Window}
+	tickets, err := q.stream.CreateConsumer(ctx, shared)
 	if err != nil {
 		return nil, err
 	}
@@ -113,9 +115,12 @@ func Open(ctx context.Context, js jetstream.JetStream, options Options) (_ *Queu
 	}
 	q.threads.Go(func() {
 		for pause(ctx, options.Lease) {
-			if _, err := js.Stream(ctx, streamName(id)); errors.Is(err, jetstream.ErrStreamNotFound) {
+			switch _, err := q.stream.Consumer(ctx, consumer); {
+			case errors.Is(err, jetstream.ErrStreamNotFound):
 				close(q.gone)
 				return
+			case errors.Is(err, jetstream.ErrConsumerNotFound):
+				_, _ = q.stream.CreateConsumer(ctx, shared) // The next round tries again.
 			}
 		}
 	})
@@ -224,12 +229,16 @@ func (q *Queue) Do(ctx context.Context, job experiments.Job, key, dir string, pr
 		delete(q.pending, key)
 		close(p.over)
 	}()
-	if err := q.send(ctx, job, key, dir); err != nil {
+	place, err := q.send(ctx, job, key, dir, false)
+	if err != nil {
 		return nil, fmt.Errorf("queueing it: %w", err)
 	}
 	progress(0)
 	var held report
+	silence := time.NewTicker(q.options.Lease)
+	defer silence.Stop()
 	follow := func(r report) {
+		silence.Reset(q.options.Lease)
 		if held.Try > 0 && r.Try > held.Try {
 			q.options.Say("worker %.100q lost a job, and %.100q has taken it over", held.Worker, r.Worker)
 		}
@@ -251,6 +260,16 @@ func (q *Queue) Do(ctx context.Context, job experiments.Job, key, dir string, pr
 				q.fetchCheckpoint(ctx, job, key, dir)
 			}
 			return q.runHere(ctx, job, dir, progress)
+		case <-silence.C:
+			// A ticket also goes when its job is done, but only after the last report.
+			if !q.lost(ctx, place) || len(p.last) > 0 {
+				continue
+			}
+			q.options.Say("the NATS server has lost a job, which is queued again")
+			if place, err = q.send(ctx, job, key, dir, true); err != nil {
+				return nil, fmt.Errorf("queueing it again: %w", err)
+			}
+			held.Try = min(held.Try, 1) // The new ticket counts its tries anew.
 		case <-q.gone:
 			return nil, errors.New("the NATS server has lost the job queue; run the study again to carry on")
 		case <-ctx.Done():
@@ -281,22 +300,39 @@ func (q *Queue) fetchCheckpoint(ctx context.Context, job experiments.Job, key, d
 	}
 }
 
-// send stores what a job reads, and then publishes its ticket.
-func (q *Queue) send(ctx context.Context, job experiments.Job, key, dir string) (err error) {
+// A stub says where in the stream a ticket is.
+type stub struct {
+	sequence uint64
+	id       string
+}
+
+// lost reports whether the stream is known to lack a ticket. One that has been set back may have another in its place.
+func (q *Queue) lost(ctx context.Context, s stub) bool {
+	message, err := q.stream.GetMsg(ctx, s.sequence)
+	return errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && message.Header.Get(jetstream.MsgIDHeader) != s.id
+}
+
+// send stores what a job reads, and then publishes its ticket. If that is again, the server may have lost the files too.
+func (q *Queue) send(ctx context.Context, job experiments.Job, key, dir string, again bool) (s stub, err error) {
 	q.sending.Lock()
 	defer q.sending.Unlock()
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return s, ctx.Err()
 	}
 	upload := func(path string) (string, error) {
-		if name := q.sent[path]; name != "" {
+		name := q.sent[path]
+		if again && q.stored[name] {
+			_, err := q.store.objects.GetInfo(ctx, name)
+			q.stored[name] = err == nil
+		}
+		if q.stored[name] {
 			return name, nil
 		}
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return "", err
 		}
-		name := fmt.Sprintf("%x", sha256.Sum256(data))
+		name = fmt.Sprintf("%x", sha256.Sum256(data))
 		if !q.stored[name] {
 			if err := persist(ctx, func() error { return q.store.put(ctx, name, data) }); err != nil {
 				return "", err
@@ -307,24 +343,29 @@ func (q *Queue) send(ctx context.Context, job experiments.Job, key, dir string) 
 	}
 	t := ticket{Key: key}
 	if t.Job, err = job.WithFiles(upload); err != nil {
-		return err
+		return s, err
 	}
 	if job.Test != nil && job.Test.Weights != "" {
 		if t.Weights, err = upload(job.Test.Weights.File(dir)); err != nil {
-			return err
+			return s, err
 		}
 	}
-	if job.Portable() {
+	if job.Portable() && !again {
 		_ = q.store.putFile(ctx, checkpointName(key), filepath.Join(dir, experiments.CheckpointFile)) // There seldom is one.
 	}
 	data, err := json.Marshal(t)
 	if err != nil {
-		return err
+		return s, err
 	}
-	return persist(ctx, func() error {
-		_, err := q.js.Publish(ctx, ticketSubject(q.greeting.Name), data, jetstream.WithMsgID(key))
+	s.id = rand.Text() // The server drops a message whose id it has seen, even if it has lost that one.
+	err = persist(ctx, func() error {
+		stored, err := q.js.Publish(ctx, ticketSubject(q.greeting.Name), data, jetstream.WithMsgID(s.id))
+		if err == nil {
+			s.sequence = stored.Sequence
+		}
 		return err
 	})
+	return s, err
 }
 
 // receive takes in what a worker has made.

@@ -2,6 +2,7 @@ package spread
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -84,16 +85,20 @@ func TestAWorkerRunsNoProgramAndOpensNoFileThatATicketNames(t *testing.T) {
 }
 
 // submit queues a job, and returns a function that waits for its error.
-func submit(t *testing.T, q *Queue) (wait func() error) {
+func submit(t *testing.T, q *Queue, files ...string) (wait func() error) {
 	job := experiments.Job{Test: aTest()}
+	if files != nil {
+		job.Test.Days, job.Test.Seeds, job.Test.Files = sim.Days{}, nil, files
+	}
 	key, err := job.Key()
 	must(t, err)
-	queued, done := make(chan struct{}), make(chan error, 1)
+	dir, queued, done := t.TempDir(), make(chan struct{}), make(chan error, 1)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	go func() {
 		defer cancel()
 		once := sync.OnceFunc(func() { close(queued) })
-		_, err := q.Do(ctx, job, key, "", func(float64) { once() })
+		defer once()
+		_, err := q.Do(ctx, job, key, dir, func(float64) { once() })
 		done <- err
 	}()
 	<-queued
@@ -122,5 +127,29 @@ func TestAStudyFailsIfTheServerLosesItsQueue(t *testing.T) {
 	must(t, q.js.DeleteStream(t.Context(), streamName(q.greeting.Name)))
 	if err := wait(); err == nil || !strings.Contains(err.Error(), "lost the job queue") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAJobThatTheServerLosesIsDoneAllTheSame(t *testing.T) {
+	day := filepath.Join(t.TempDir(), "day.json")
+	must(t, os.WriteFile(day, []byte(`{"version": 1, "orders": [],
+		"trucks": [{"id": "T1", "type": "region", "start": 360, "home": {"lat": 51.6, "lon": 5.5, "zone": "region"}}]}`), 0o600))
+	for name, lose := range map[string]func(context.Context, *Queue) error{
+		"its ticket":   func(ctx context.Context, q *Queue) error { return q.stream.Purge(ctx) },
+		"the consumer": func(ctx context.Context, q *Queue) error { return q.stream.DeleteConsumer(ctx, consumer) },
+		"its ticket and its files": func(ctx context.Context, q *Queue) error {
+			return errors.Join(q.stream.Purge(ctx), q.store.objects.Delete(ctx, q.sent[day]))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			q, startWorker := newQueue(t)
+			wait := submit(t, q, day)
+			must(t, lose(t.Context(), q))
+			startWorker()
+			if must(t, wait()); q.Shares()["w"] != 1 {
+				t.Errorf("the shares are %v", q.Shares())
+			}
+		})
 	}
 }
