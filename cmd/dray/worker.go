@@ -51,6 +51,7 @@ func (a *app) workerCommand() *cobra.Command {
 	flags.BoolVar(&f.hosting.Once, "once", false, "stop when the board has finished, rather than wait for the next")
 	cmd.MarkFlagsMutuallyExclusive("identity", "name")
 	flags.StringVar(&f.jobs, "jobs", "", "in place of trucks, take the jobs of dray experiment from the NATS server at `URL`")
+	addThreadsFlag(cmd)
 	return cmd
 }
 

@@ -45,14 +45,29 @@ func sayer(cmd *cobra.Command) func(string, ...any) {
 	return func(format string, args ...any) { cmd.PrintErrf("dray: "+format+"\n", args...) }
 }
 
+// addThreadsFlag adds the flag that only a worker with --jobs takes.
+func addThreadsFlag(cmd *cobra.Command) {
+	cmd.Flags().Int("threads", min(runtime.GOMAXPROCS(0), spread.Window), "with --jobs, how many to do at once")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("threads") && !cmd.Flags().Changed("jobs") {
+			return badInputf("--threads applies only with --jobs")
+		}
+		return nil
+	}
+}
+
 // takeJobs works for the studies on a server until it is interrupted.
 func (a *app) takeJobs(cmd *cobra.Command, url string, identity *certs.Identity) error {
 	var faults []error
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && flag.Name != "jobs" && flag.Name != "identity" {
+		if flag.Changed && !slices.Contains([]string{"jobs", "identity", "threads"}, flag.Name) {
 			faults = append(faults, fmt.Errorf("--%s does not apply with --jobs", flag.Name))
 		}
 	})
+	threads, err := cmd.Flags().GetInt("threads")
+	if err != nil || threads < 1 || threads > spread.Window {
+		faults = append(faults, fmt.Errorf("--threads is %d; it must be from 1 to %d", threads, spread.Window))
+	}
 	if url == "" {
 		faults = append(faults, broker.ErrBadURL)
 	}
@@ -68,7 +83,7 @@ func (a *app) takeJobs(cmd *cobra.Command, url string, identity *certs.Identity)
 	if identity != nil {
 		name = identity.Name
 	}
-	w := spread.Worker{Name: fmt.Sprintf("%s/%d", name, os.Getpid()), Threads: runtime.GOMAXPROCS(0), Say: sayer(cmd)}
+	w := spread.Worker{Name: fmt.Sprintf("%s/%d", name, os.Getpid()), Threads: threads, Say: sayer(cmd)}
 	w.Say("worker %q takes up to %d jobs at once", w.Name, w.Threads)
 	return w.Run(cmd.Context(), b)
 }

@@ -159,7 +159,8 @@ func TestATrainingRunsPlaceTravels(t *testing.T) {
 	t.Parallel()
 	dir := studyIn(t, "test_days = 1\ndays.scenario = 1\ntrain.episodes = 10_000_000")
 	study := startMachine(t, dir, "experiment study.toml --out out --listen 127.0.0.1:0 --threads 0")
-	first := startJobWorker(t, study.url(), "GOMAXPROCS=2")
+	first := startJobWorker(t, study.url()+" --threads 2")
+	first.says("takes up to 2 jobs at once")
 	await(t, "only the training run is left", func() bool {
 		done := len(glob(t, dir, "out", "jobs", "*", "outcome.json"))
 		return done > 0 && done == len(glob(t, dir, "out", "jobs", "*"))-1
