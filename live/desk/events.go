@@ -92,6 +92,21 @@ func (d *Desk) Notify(reason string, notice Notice) {
 // LastEvent returns the number of the newest event.
 func (d *Desk) LastEvent() int64 { return d.head.Events }
 
+// LiveAwards returns, by its number, each award of an unfinished order, as if it were published now. The events have no numbers.
+func (d *Desk) LiveAwards() map[int64]journal.Event {
+	awards := map[int64]journal.Event{}
+	for _, t := range d.trucks {
+		for i, trip := range d.queueTrips(t) {
+			o := t.queue[i]
+			awards[o.Award] = journal.Event{Kind: string(Published), Body: encode(&Event{
+				Event: string(Published), Time: d.instant(d.Now()), Minute: d.Now(),
+				Order: o.ID, Truck: t.ID, Award: o.Award, Details: &o.Order, Expected: new(trip.times()),
+			})}
+		}
+	}
+	return awards
+}
+
 // Readable returns an event from the journal or, in place of a damaged one, a notice of that.
 func Readable(e journal.Event) journal.Event {
 	if e.Damage != nil {

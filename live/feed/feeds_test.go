@@ -11,10 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
 	"github.com/dray-fleet/dray/internal/broker"
+	"github.com/dray-fleet/dray/live/desk"
 	"github.com/dray-fleet/dray/live/feed"
 	"github.com/dray-fleet/dray/live/internal/livetest"
 )
@@ -97,4 +99,49 @@ func TestNATSSetsABadMessageAsideAndPublishesEachAwardOnce(t *testing.T) {
 	site.Restart()
 	defer connect()()
 	expectAward(`"award":1,"revocation":1`)
+}
+
+func TestANewSubjectGetsOnlyTheAwardsThatAreStillLive(t *testing.T) {
+	t.Parallel()
+	site := livetest.Start(t, livetest.Options(t.TempDir()))
+	server := sure(broker.Open(broker.Options{Dir: t.TempDir(), Logger: zap.NewNop()}))
+	defer server.Close()
+	publish := func(id string) {
+		site.Add(id)
+		site.Want("POST /v1/orders/"+id+"/publish?truck=T1", "", http.StatusOK)
+	}
+	publish("dropped")
+	dropped := site.LastEvent()
+	for _, id := range []string{"done", "cancelled", "waiting"} {
+		publish(id)
+	}
+	site.Want("PATCH /v1/orders/waiting", `{"handling": 25}`, http.StatusOK)
+	site.Want("POST /v1/orders/cancelled/cancel", "", http.StatusOK)
+	site.At(400)
+	site.Report("T2", desk.Finish, `"order": "done"`, desk.Applied)
+	sure(0, site.Journal().DropEvents(dropped)) // as --keep-days does
+
+	awards := sure(sure(server.CreateStream(t.Context(), jetstream.StreamConfig{Name: "OUT", Subjects: []string{"test.awards"}, Duplicates: 100 * time.Millisecond})).
+		CreateConsumer(t.Context(), jetstream.ConsumerConfig{AckPolicy: jetstream.AckNonePolicy}))
+	expect := func(wanted ...string) {
+		t.Helper()
+		ctx, cancel := context.WithCancel(t.Context())
+		var running sync.WaitGroup
+		running.Go(func() { (&feed.NATS{Service: site.Service, Broker: server, Prefix: "test"}).PublishAwards(ctx) })
+		defer running.Wait()
+		defer cancel()
+		for _, want := range wanted {
+			var e desk.Event
+			if sure(0, json.Unmarshal(sure(awards.Next(jetstream.FetchMaxWait(time.Minute))).Data(), &e)); e.Event+" "+e.Order != want {
+				t.Fatalf("the next award is %+v, want %s", e, want)
+			}
+		}
+	}
+	expect("published dropped", "published waiting", "amended waiting")
+
+	// From then on it misses nothing, even of an award that has ended meanwhile.
+	publish("later")
+	site.Want("POST /v1/orders/later/cancel", "", http.StatusOK)
+	site.Restart()
+	expect("published later", "revoked later")
 }
