@@ -38,5 +38,5 @@ func (s *Service) Export(date string) (*freight.Day, *freight.Plan, error) {
 	if records == nil {
 		return nil, nil, desk.Refuse(desk.Unknown, "the journal has nothing of %s", date)
 	}
-	return desk.Export(records, s.pastRoads)
+	return desk.ExportOnRoads(records, s.pastRoads)
 }

@@ -54,6 +54,30 @@ func JSON[T any](text []byte, list string) func(Frame) (*dayfile.Records[T], err
 	}
 }
 
+// Roster returns a reader, for [Take], of the next date's trucks. A shift in minutes is
+// as the clocks show it, and one in RFC 3339 is made so.
+func Roster(text []byte) func(Frame) (*dayfile.Records[freight.Truck], error) {
+	return func(f Frame) (*dayfile.Records[freight.Truck], error) {
+		read, midnight := JSON[freight.Truck](text, "trucks"), desk.NextMidnight(f.Midnight)
+		trucks, err := read(Frame{Midnight: midnight})
+		if err != nil {
+			return nil, err
+		}
+		// Only an instant reads differently from another midnight.
+		other, err := read(Frame{Midnight: f.Midnight})
+		for i := 0; err == nil && i < len(trucks.List); i++ {
+			t := &trucks.List[i]
+			if t.Start != other.List[i].Start {
+				t.Start = desk.Shown(midnight, t.Start)
+			}
+			if t.End != nil && *t.End != *other.List[i].End {
+				*t.End = desk.Shown(midnight, *t.End)
+			}
+		}
+		return trucks, err
+	}
+}
+
 // JSONOrders reads an order, a list of them, or the list that an object such as a day file has under "orders".
 func JSONOrders(text []byte, midnight time.Time) (*dayfile.Records[dayfile.Posting], error) {
 	var day struct {
@@ -97,8 +121,7 @@ func (s *Service) ReadOrders(u Upload, f Frame) (batch *dayfile.Records[dayfile.
 	if isJSON(u.Body) {
 		batch, err = JSONOrders(u.Body, midnight)
 	} else {
-		sheet := dayfile.OrderTable{Mapping: s.options.Mapping, Places: s.options.Places, Terminals: f.Terminals, Midnight: midnight}
-		batch, err = sheet.Read(bytes.NewReader(u.Body), u.Name)
+		batch, err = u.readSheet(dayfile.OrderTable{Mapping: s.options.Mapping, Places: s.options.Places, Terminals: f.Terminals, Midnight: midnight})
 	}
 	for i := 0; err == nil && ahead != 0 && i < len(batch.List); i++ {
 		o := &batch.List[i]
@@ -110,6 +133,23 @@ func (s *Service) ReadOrders(u Upload, f Frame) (batch *dayfile.Records[dayfile.
 		if o.Cutoff != nil {
 			*o.Cutoff += ahead
 		}
+	}
+	return batch, err
+}
+
+// readSheet reads a table of orders, and leaves their opening hours as the clocks show them.
+func (u Upload) readSheet(sheet dayfile.OrderTable) (*dayfile.Records[dayfile.Posting], error) {
+	batch, err := sheet.Read(bytes.NewReader(u.Body), u.Name)
+	if err != nil || desk.NextMidnight(sheet.Midnight).Sub(sheet.Midnight) == 24*time.Hour {
+		return batch, err
+	}
+	// The hours have been made elapsed time, which cannot always be undone. In UTC they are not.
+	year, month, day := sheet.Midnight.Date()
+	sheet.Midnight = time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+	plain, err := sheet.Read(bytes.NewReader(u.Body), u.Name)
+	for i := 0; err == nil && i < len(batch.List); i++ {
+		o := &batch.List[i]
+		o.Origin, o.Destination = plain.List[i].Origin, plain.List[i].Destination
 	}
 	return batch, err
 }

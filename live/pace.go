@@ -21,7 +21,7 @@ type pace struct {
 
 func (l *loop) startClock() {
 	start := math.Inf(1)
-	for _, t := range l.desk.Fleet().Trucks {
+	for _, t := range l.desk.Trucks() {
 		start = min(start, t.Start)
 	}
 	if l.desk.LastEvent() > 0 {

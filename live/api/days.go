@@ -98,7 +98,22 @@ func (s *server) timeline(*struct{}) (*reply[*report.Fleet], error) {
 	}
 	day := report.Day{Day: p.Day, Plan: p.Plan, Date: dayfile.Date{Midnight: p.Midnight, Zone: p.Midnight.Location()}}
 	fleet, err := day.Fleet()
+	if err == nil {
+		fleet.ClockChanges = clockChanges(day.Date)
+	}
 	return &reply[*report.Fleet]{fleet}, err
+}
+
+// clockChanges covers a month either way, since the dashboard also shows and takes times outside the timeline.
+func clockChanges(date dayfile.Date) (changes []report.ClockChange) {
+	last, ahead := date.Midnight.AddDate(0, 1, 0), 0
+	for at := date.Midnight.AddDate(0, -1, 0); !at.IsZero() && at.Before(last); _, at = at.ZoneBounds() {
+		minute := int(at.Sub(date.Midnight).Minutes())
+		if now := date.ClockMinutes(float64(minute)) - minute; now != ahead {
+			ahead, changes = now, append(changes, report.ClockChange{From: minute, Ahead: now})
+		}
+	}
+	return changes
 }
 
 func (s *server) backup(ctx huma.Context) {

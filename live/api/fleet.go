@@ -73,9 +73,7 @@ func (s *server) addFleet() {
 		})
 	handle(s, operation{route: "PUT /v1/roster", id: "set-roster", summary: "Say which trucks work from the next date on", body: freight.Truck{}, list: true},
 		func(in *rawBody) (*struct{}, error) {
-			return nil, live.Take(s.Service, func(f live.Frame) (*dayfile.Records[freight.Truck], error) {
-				return live.JSON[freight.Truck](in.RawBody, "trucks")(live.Frame{Midnight: desk.NextMidnight(f.Midnight)})
-			}, (*desk.Desk).SetNextRoster)
+			return nil, live.Take(s.Service, live.Roster(in.RawBody), (*desk.Desk).SetNextRoster)
 		})
 	take(s, operation{route: "POST /v1/reports", id: "post-reports", summary: "Report what a truck has done"}, "reports",
 		func(d *desk.Desk, reports *dayfile.Records[desk.Report]) (heard Heard, err error) {

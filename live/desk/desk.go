@@ -55,6 +55,7 @@ type Desk struct {
 	// roadless are the same rules with every leg estimated.
 	roadless *freight.Rules
 	atlas    atlas
+	cycle    cycle
 
 	trucks    []*truck
 	truckByID map[string]*truck
@@ -124,6 +125,7 @@ func (d *Desk) Alarm() float64 { return d.alarms.Next() }
 
 // Ring does what has fallen due: releases, the starts of shifts, expiries, and simulated drivers' reports.
 func (d *Desk) Ring() {
+	d.followClocks()
 	for d.alarms.Next() <= d.Now() {
 		if a := d.alarms.Pop(); a.order != nil {
 			d.board.orders.add(a.order)

@@ -15,9 +15,14 @@ import (
 // Export returns a date as a day, and what was done on it as that day's plan, from
 // the records on the date's shelf or the current ones. An order belongs to the date
 // on which it ended. Those that are unfinished still are unserved, and those that
-// were cancelled are only in the plan. If the date had road times, they are asked
-// for again; without them the plan's distances are estimated.
-func Export(records []journal.Record, roads func([]freight.Site) *freight.Roads) (*freight.Day, *freight.Plan, error) {
+// were cancelled are only in the plan. The plan's distances are estimated.
+func Export(records []journal.Record) (*freight.Day, *freight.Plan, error) {
+	return ExportOnRoads(records, nil)
+}
+
+// ExportOnRoads is [Export] with the distances of the roads that a function gives, if the
+// date had road times. The function may return nil for none.
+func ExportOnRoads(records []journal.Record, roads func([]freight.Site) *freight.Roads) (*freight.Day, *freight.Plan, error) {
 	var fleet roster
 	var orders []*order
 	var errs []error
@@ -42,6 +47,7 @@ func Export(records []journal.Record, roads func([]freight.Site) *freight.Roads)
 		return o.Status == Cancelled
 	})
 	day := dayOf(fleet.Day, orders)
+	fleet.Clocks.elapse(day)
 	if fleet.Roads != "" && roads != nil {
 		day.Roads = roads(day.Sites())
 	}
@@ -151,5 +157,6 @@ func (d *Desk) Picture() *Picture {
 			day.Disruptions.Breakdowns = append(day.Disruptions.Breakdowns, freight.Breakdown{Truck: t.ID, At: *t.BrokeDown})
 		}
 	}
+	d.roster.Clocks.elapse(&day)
 	return &Picture{d.Midnight(), &day, plan}
 }

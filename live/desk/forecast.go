@@ -35,7 +35,7 @@ func (d *Desk) foresee(before freight.State, o *order, depart float64, detailed 
 		if !before.Used {
 			worked = nil
 		}
-		before = d.shiftFrom(&before, worked, d.dayLength())
+		before = d.shiftFrom(&before, worked, 1)
 	}
 	t, rules := trip{after: before}, d.rulesFor(&before, o, depart)
 	if t.Trip = rules.Do(&t.after, o.job, depart, nil); rules != d.rules {

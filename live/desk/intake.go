@@ -282,7 +282,7 @@ func (d *Desk) amend(o *order, terms freight.Order, why string) {
 	if terms.Release <= d.Now() {
 		terms.Release = min(o.Release, d.Now())
 	}
-	job, t := d.intake.Job(terms, o.Number), d.truckByID[o.Truck]
+	job, t := d.intake.Job(d.cycle.order(terms), o.Number), d.truckByID[o.Truck]
 	switch {
 	case o.Status == Tentative:
 		d.detach(o)

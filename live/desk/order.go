@@ -164,7 +164,7 @@ func (d *Desk) each(yield func(*order) bool) {
 
 // compile gives an order a new job, after a change to it.
 func (d *Desk) compile(o *order) {
-	job := d.intake.Job(o.Order, o.Number)
+	job := d.intake.Job(d.cycle.order(o.Order), o.Number)
 	if d.rules.Basic && !d.intake.Basic() {
 		d.makeRules()
 	}

@@ -148,7 +148,7 @@ func (d *Desk) give(o *order, t *truck, depart *float64, why string) {
 		depart = new(schedule.Leave(d.rules, &state, o.job, max(o.Release, d.Now())))
 		next := cmp.Or(d.roster.Next, &d.roster.Day).Trucks
 		if i := slices.IndexFunc(next, func(listed freight.Truck) bool { return listed.ID == t.ID }); i >= 0 && d.inNextShift(t, *depart) {
-			*depart = max(*depart, d.dayLength()+next[i].Start)
+			*depart = max(*depart, d.roster.Clocks.elapsed(minutesPerDay+next[i].Start))
 		}
 	}
 	d.publish(o, t, max(*depart, d.Now()), why)

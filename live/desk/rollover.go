@@ -37,7 +37,7 @@ func (d *Desk) BeginDay(midnight time.Time) error {
 		d.withdraw(t)
 	}
 	closed, shift := d.date(), midnight.Sub(d.roster.Midnight).Minutes()
-	d.unsaved.days = append(d.unsaved.days, roster{Midnight: d.roster.Midnight, Day: d.roster.Day, Roads: d.roster.Roads})
+	d.unsaved.days = append(d.unsaved.days, roster{Midnight: d.roster.Midnight, Clocks: d.roster.Clocks, Day: d.roster.Day, Roads: d.roster.Roads})
 	d.roster.Midnight, d.roster.Next, d.roster.Exacting, d.unsaved.roster = midnight, nil, false, true
 	d.head.Now, d.toReview, d.board = max(d.Now()-shift, 0), list[*truck]{}, boardLink{}
 	d.head.Barometer.Begun, d.head.Barometer.At = false, d.head.Barometer.At-shift

@@ -18,6 +18,8 @@ const minutesPerDay = 1440
 // A roster is the record of a date's fleet, and of the planner's choices for it.
 type roster struct {
 	Midnight time.Time `json:"midnight"`
+	// Clocks is how they change on the date or soon after.
+	Clocks clockChange `json:"clocks,omitzero"`
 	// Day has no orders. Its trucks keep their positions, which are their numbers, all day.
 	Day freight.Day `json:"day"`
 	// Next, if set, is the next date's.
@@ -33,7 +35,7 @@ type roster struct {
 	Roads string `json:"roads,omitzero"`
 }
 
-// Fleet returns the date's terminals, trucks and rules, which nobody may change.
+// Fleet returns the date's terminals, trucks and rules, which nobody may change. Their times are as the clocks show them.
 func (d *Desk) Fleet() *freight.Day { return d.intake.Day }
 
 // Filed returns the fleet that the service was last given.
@@ -47,6 +49,7 @@ func fleetOf(day *freight.Day) *freight.Day {
 // makeRules replaces the rules, and with them the board.
 func (d *Desk) makeRules() {
 	rules := *d.intake.Rules
+	d.cycle.fit(&rules)
 	rules.Basic = d.intake.Basic() && !d.roster.Exacting && len(d.roster.Holdups) == 0
 	for _, h := range d.roster.Holdups {
 		rules.Holdups = append(rules.Holdups, freight.Holdup{Point: freight.PointAt(*h.Lat, *h.Lon), From: *h.From, Until: h.Until, Minutes: h.Minutes})
@@ -61,10 +64,11 @@ func (d *Desk) enrol(intake *freight.Intake) {
 		intake = intake.OnRoads(d.Roads())
 	}
 	d.intake, d.roster.Day, d.trucks, d.alarms = intake, *intake.Day, nil, clock.Queue[alarm]{}
-	d.roster.Day.Roads = nil
+	d.roster.Day.Roads, d.roster.Clocks = nil, changeAfter(d.Midnight())
+	d.cycle = d.roster.Clocks.cycleAt(d.Now())
 	d.makeRules()
-	for i, fresh := range intake.Trucks {
-		id := intake.Day.Trucks[i].ID
+	for i := range intake.Trucks {
+		id, fresh := intake.Day.Trucks[i].ID, d.fresh(int32(i), 0)
 		t := d.truckByID[id]
 		if t == nil {
 			t = &truck{ID: id, state: fresh}
@@ -114,8 +118,9 @@ func (d *Desk) AddTrucks(trucks *dayfile.Records[freight.Truck]) error {
 	fleet.Trucks = slices.Clone(fleet.Trucks)
 	var back []*truck
 	records := map[int]int{}
-	for i, listing := range trucks.List {
-		if t := d.truckByID[listing.ID]; t == nil || !sameJSON(d.listing(t), &listing) {
+	for i, given := range trucks.List {
+		listing := withShift(given, d.roster.Clocks.shown)
+		if t := d.truckByID[listing.ID]; t == nil || !sameJSON(d.listing(t), &listing) && !sameJSON(d.listing(t), &given) {
 			records[len(fleet.Trucks)] = i
 			fleet.Trucks = append(fleet.Trucks, listing)
 		} else if t.Withdrawn {
@@ -163,7 +168,7 @@ func (d *Desk) withdraw(t *truck) {
 	d.changed(t)
 }
 
-// SetNextRoster says which trucks work from the next date on.
+// SetNextRoster says which trucks work from the next date on. Their shifts are as the clocks show them.
 func (d *Desk) SetNextRoster(trucks *dayfile.Records[freight.Truck]) error {
 	fleet := fleetOf(cmp.Or(d.roster.Next, &d.roster.Day))
 	fleet.Trucks = trucks.List

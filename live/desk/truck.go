@@ -216,13 +216,11 @@ func (d *Desk) slipped(o *order, trip *trip) string {
 	return ""
 }
 
-// shiftFrom returns how a truck begins its shift on the date that begins at a
-// minute, if it last worked at a time, which may be nil. It keeps its place and its chassis.
-func (d *Desk) shiftFrom(state *freight.State, worked *float64, midnight float64) freight.State {
-	fresh := d.intake.Trucks[state.Number]
-	terms := *fresh.TruckTerms
-	terms.ShiftEnd += midnight
-	fresh.At, fresh.Chassis, fresh.Free, fresh.TruckTerms = state.At, state.Chassis, fresh.Free+midnight, &terms
+// shiftFrom returns how a truck begins its shift so many dates on, if it last
+// worked at a time, which may be nil. It keeps its place and its chassis.
+func (d *Desk) shiftFrom(state *freight.State, worked *float64, dates float64) freight.State {
+	fresh := d.fresh(state.Number, dates)
+	fresh.At, fresh.Chassis = state.At, state.Chassis
 	if d.rules.EUHours && worked != nil {
 		fresh.Free = max(fresh.Free, *worked+dailyRest)
 	}

@@ -92,7 +92,7 @@ func (d *Desk) whyWithoutTruck(o *order) (why string, hopeless bool) {
 	alone := &freight.Setup{Day: &freight.Day{Orders: []freight.Order{o.Order}}, Rules: d.rules, Jobs: []freight.Job{*o.job}}
 	alone.Jobs[0].Release = d.Now()
 	for _, t := range d.trucks {
-		if state := d.intake.Trucks[t.state.Number]; !t.out() && d.unfit(t, o) == freight.Allowed && d.rules.Price(&state, o.job, d.Now()).Refusal == freight.Allowed {
+		if state := d.fresh(t.state.Number, 0); !t.out() && d.unfit(t, o) == freight.Allowed && d.rules.Price(&state, o.job, d.Now()).Refusal == freight.Allowed {
 			return "no truck has taken it yet", false
 		} else if !t.out() {
 			alone.Trucks = append(alone.Trucks, state)
@@ -184,7 +184,7 @@ type Stop struct {
 
 func (d *Desk) truckState(t *truck) *TruckState {
 	now, outlook := t.state, d.outlook(t)
-	s := &TruckState{Truck: *d.listing(t), Status: "idle", Seen: t.Seen, Free: outlook.Free, Driven: outlook.Driven, Schedule: []Stop{}}
+	s := &TruckState{Truck: withShift(*d.listing(t), d.roster.Clocks.elapsed), Status: "idle", Seen: t.Seen, Free: outlook.Free, Driven: outlook.Driven, Schedule: []Stop{}}
 	if d.underWay(t) {
 		now, _ = d.stateAt(t, d.firstTrip(t), d.Now())
 	}

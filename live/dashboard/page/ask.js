@@ -36,7 +36,7 @@ export function askDialog(page) {
   }
 
   return {
-    deadline: (o) => ask("A new deadline for " + o.id, [day(+(o.deadline >= 1440)), input("Deadline", "time", "time", { value: page.clock(o.deadline).slice(0, 5) })],
+    deadline: (o) => ask("A new deadline for " + o.id, [day(+(o.deadline >= page.minuteShown(1440))), input("Deadline", "time", "time", { value: page.clock(o.deadline).slice(0, 5) })],
       (f) => call(route`PATCH v1/orders/${o.id}`, { deadline: page.minuteShown(1440 * f.day.value + shown(f.time)) })),
 
     delay: (truck) => ask(`A delay to ${truck}`, [input("Minutes", "minutes", "number", { min: 1, max: 1440 })],
