@@ -27,7 +27,7 @@ type routeFlags struct {
 
 	score, from, districts string
 	weights                []string
-	// networkFlags are those that only the learned starts take.
+	// networkFlags are those that only the learned starts take. Without --start, they choose the hierarchy.
 	networkFlags *pflag.FlagSet
 }
 
@@ -148,8 +148,12 @@ func (f *routeFlags) check(flags *pflag.FlagSet) (err error) {
 		}
 	}
 	f.networkFlags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && o.Start != districts.Hierarchy && o.Start != districts.Flat {
-			err = fmt.Errorf("--%s is for the networks; add --start hierarchy or --start flat", flag.Name)
+		switch {
+		case !flag.Changed || o.Start == districts.Hierarchy || o.Start == districts.Flat:
+		case flags.Changed("start") || f.from != "":
+			err = fmt.Errorf("--%s is for the networks, which need --start hierarchy or --start flat", flag.Name)
+		default:
+			o.Start = districts.Hierarchy
 		}
 	})
 	o.Learned.IgnoreLabels = f.districts == "find"

@@ -23,7 +23,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 0, "rounds of search for each stop")
-	cities = flag.Int("cities", 5, "clustered cities of each kind")
+	cities = flag.Int("cities", 3, "clustered cities of each kind")
 )
 
 func main() {

@@ -158,7 +158,7 @@ func (s *search) schedule() spell {
 	rounds := min(max(expected/50, 2*stops), 20*stops)
 	return spell{
 		temperature: s.step * hottest * math.Pow(coldest/hottest, done),
-		leniency:    mostLeniency * math.Pow(1-done, 3),
+		leniency:    mostLeniency * (1 - done) * (1 - done) * (1 - done),
 		rounds:      min(int(rounds), s.most-s.rounds),
 		until:       s.Deadline,
 	}
