@@ -2,10 +2,9 @@
 
 # The shipped district and city networks of dray route.
 weights-route: build
-	for level in district city; do \
-		$(DRAY) train route --level $$level --force --out bin/$$level.safetensors && \
-		cp bin/$$level.safetensors districts/learned/weights/ || exit 1; \
-	done
+	$(DRAY) train route --level district --until 18000 --force --out bin/district.safetensors
+	$(DRAY) train route --level city --force --out bin/city.safetensors
+	cp bin/district.safetensors bin/city.safetensors districts/learned/weights/
 
 # The networks alone, on 1,000 uniform instances of each size.
 quality-routenet:

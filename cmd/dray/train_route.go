@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -21,11 +22,11 @@ const routeSaveSteps = 1000
 
 type trainRouteFlags struct {
 	// given holds the flags that are settings; only those that were changed count.
-	given         training.Settings
-	out           string
-	threads       int
-	resume, force bool
-	limit         time.Duration
+	given          training.Settings
+	out            string
+	threads, until int
+	resume, force  bool
+	limit          time.Duration
 }
 
 func trainRouteCommand() *cobra.Command {
@@ -33,8 +34,8 @@ func trainRouteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "route --out FILE",
 		Short: "Train the district or the city network of dray route",
-		Long: "Trains one network by REINFORCE on generated tasks. The defaults make the shipped weights; the city\n" +
-			"level has its own for --steps, --stops and the sizes. FILE and a checkpoint beside it are written every\n" +
+		Long: "Trains one network by REINFORCE on generated tasks. The city level has its own\n" +
+			"defaults for --steps, --stops and the sizes. FILE and a checkpoint beside it are written every\n" +
 			"1000 steps. Ctrl-C saves and stops. The result does not depend on --threads, nor on stopping and resuming.",
 		Example: `  dray train route --out district.safetensors
   dray train route --level city --baseline critic --out city.safetensors
@@ -51,6 +52,7 @@ func trainRouteCommand() *cobra.Command {
 	flags.BoolVar(&f.resume, "resume", false, "carry on from the checkpoint beside --out, under its settings or other --steps")
 	flags.BoolVar(&f.force, "force", false, "start afresh even if an unfinished run's checkpoint lies beside --out")
 	flags.DurationVar(&f.limit, "time", 0, "save and stop after this long, such as 5m")
+	flags.IntVar(&f.until, "until", 0, "save and stop at this `STEP`")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }
@@ -96,7 +98,7 @@ func (f *trainRouteFlags) begin(flags *pflag.FlagSet, checkpoint string) (*train
 
 func (f *trainRouteFlags) carryOn(cmd *cobra.Command, checkpoint string) (t *training.Trainer, err error) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && !slices.Contains([]string{"out", "resume", "threads", "time", "steps"}, flag.Name) {
+		if flag.Changed && !slices.Contains([]string{"out", "resume", "threads", "time", "until", "steps"}, flag.Name) {
 			err = fmt.Errorf("--resume keeps the run's own settings, so it takes no --%s", flag.Name)
 		}
 	})
@@ -119,8 +121,8 @@ func (f *trainRouteFlags) carryOn(cmd *cobra.Command, checkpoint string) (t *tra
 }
 
 func (f *trainRouteFlags) run(cmd *cobra.Command) (err error) {
-	if f.out == "" || f.threads < 1 || f.limit < 0 {
-		return badInputf("--out must name a file, --threads must be from 1, and --time must not be negative")
+	if f.out == "" || f.threads < 1 || f.limit < 0 || f.until < 0 {
+		return badInputf("--out must name a file, --threads must be from 1, and --time and --until must not be negative")
 	}
 	var t *training.Trainer
 	checkpoint := train.FilesFor(f.out).Checkpoint
@@ -142,8 +144,9 @@ func (f *trainRouteFlags) run(cmd *cobra.Command) (err error) {
 		defer cancel()
 	}
 	bar := newProgress(log, t.Settings.Steps, t.Done, "training")
-	for going := true; going; going = t.Done < t.Settings.Steps && ctx.Err() == nil {
-		for until := min(t.Settings.Steps, (t.Done/routeSaveSteps+1)*routeSaveSteps); t.Done < until && ctx.Err() == nil; {
+	last := min(t.Settings.Steps, cmp.Or(f.until, t.Settings.Steps))
+	for going := true; going; going = t.Done < last && ctx.Err() == nil {
+		for save := min(last, (t.Done/routeSaveSteps+1)*routeSaveSteps); t.Done < save && ctx.Err() == nil; {
 			if err := t.Step(f.threads); err != nil {
 				return err
 			}

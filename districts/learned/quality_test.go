@@ -27,16 +27,18 @@ func TestUniformLengths(t *testing.T) {
 		most            float64
 	}{{20, 30, 6.25}, {50, 40, 10.75}, {100, 50, 16.40}} {
 		for _, decoding := range []learned.Decoding{learned.Greedy, learned.Sample, learned.Beam} {
-			rng, lengths, began := rand.New(rand.NewPCG(reportSeed, uint64(c.stops))), make([]float64, *instances), time.Now()
-			for i := range lengths {
-				_, lengths[i] = solve(t, cvrp.Uniform(rng, c.stops, c.capacity), learned.Options{Decoding: decoding})
-			}
-			mean, deviation := stat.MeanStdDev(lengths, nil)
-			t.Logf("%3d stops, %-6s %.3f ± %.3f, %.1f ms an instance", c.stops, decoding,
-				mean, stat.StdErr(deviation, float64(*instances)), 1000*time.Since(began).Seconds()/float64(*instances))
-			if decoding == learned.Beam && mean > c.most {
-				t.Errorf("the mean is above %v", c.most)
-			}
+			t.Run(fmt.Sprintf("%s/%d", decoding, c.stops), func(t *testing.T) {
+				rng, lengths, began := rand.New(rand.NewPCG(reportSeed, uint64(c.stops))), make([]float64, *instances), time.Now()
+				for i := range lengths {
+					_, lengths[i] = solve(t, cvrp.Uniform(rng, c.stops, c.capacity), learned.Options{Decoding: decoding})
+				}
+				mean, deviation := stat.MeanStdDev(lengths, nil)
+				t.Logf("%3d stops, %-6s %.3f ± %.3f, %.1f ms an instance", c.stops, decoding,
+					mean, stat.StdErr(deviation, float64(*instances)), 1000*time.Since(began).Seconds()/float64(*instances))
+				if decoding == learned.Beam && mean > c.most {
+					t.Errorf("the mean is above %v", c.most)
+				}
+			})
 		}
 	}
 }

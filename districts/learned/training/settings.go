@@ -47,7 +47,7 @@ type Settings struct {
 	Entropy float64 `json:"entropy"` // the reward for keeping choices open
 }
 
-// Defaults returns the settings that made a level's shipped weights.
+// Defaults returns the settings of the run that a level's shipped weights come from.
 func Defaults(level Level) Settings {
 	s := Settings{
 		Level: level, Baseline: Shared, Shape: Shape{Width: 64, Layers: 3, Glimpse: 64, Pointer: 48},
