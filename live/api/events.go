@@ -20,6 +20,10 @@ import (
 // heartbeat is how often an idle stream says something, so that proxies keep it and a dead client is noticed.
 const heartbeat = 15 * time.Second
 
+type byNumber struct {
+	Number int64 `path:"number"`
+}
+
 type followEvents struct {
 	LastEventID string   `header:"Last-Event-ID" doc:"Resume after this event; it overrides after"`
 	After       int64    `query:"after" minimum:"-1" default:"-1" doc:"Begin after this event; by default, with the next"`
@@ -47,6 +51,14 @@ func (s *server) addEvents() {
 				err = json.Unmarshal(desk.Readable(rows[i]).Body, &list.Notices[i])
 			}
 			return &reply[NoticeList]{list}, err
+		})
+	handle(s, operation{route: "GET /v1/notices/{number}/message", id: "get-message", summary: "Download the whole of a message that was set aside"},
+		func(in *byNumber) (*file, error) {
+			message := &file{ContentType: "application/octet-stream"}
+			return message, s.Read(func(d *desk.Desk) (err error) {
+				message.Body, err = d.Message(in.Number)
+				return err
+			})
 		})
 }
 

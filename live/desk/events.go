@@ -1,6 +1,9 @@
 package desk
 
 import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
 	"time"
 
 	"github.com/dray-fleet/dray/freight"
@@ -88,6 +91,22 @@ func (d *Desk) Notify(reason string, notice Notice) {
 	notice.Faults, notice.Missing = notice.Faults[:min(len(notice.Faults), listed)], notice.Missing[:min(len(notice.Missing), listed)]
 	d.emit(Event{Event: Noticed, Reason: reason, Notice: &notice})
 }
+
+// KeepMessage keeps the whole of what the last notice has set aside, for as long as the date is kept.
+func (d *Desk) KeepMessage(text []byte) {
+	d.SetDatedMark(messageKey(d.LastEvent()), base64.StdEncoding.EncodeToString(text))
+}
+
+// Message returns what was kept with a notice.
+func (d *Desk) Message(notice int64) ([]byte, error) {
+	text, err := d.Mark(messageKey(notice))
+	if err != nil || text == "" {
+		return nil, cmp.Or(err, Refuse(Unknown, "no message is kept with event %d", notice))
+	}
+	return base64.StdEncoding.DecodeString(text)
+}
+
+func messageKey(notice int64) string { return fmt.Sprint("message ", notice) }
 
 // LastEvent returns the number of the newest event.
 func (d *Desk) LastEvent() int64 { return d.head.Events }

@@ -1,10 +1,12 @@
 package feed
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -46,11 +48,13 @@ func (n *NATS) publishAwards(ctx context.Context) error {
 		return err
 	}
 	publish := func(e journal.Event) error {
-		id := fmt.Sprintf("%s:%d", journalID, e.Number)
+		// A restored backup uses numbers again, and the server drops a message whose id it has seen.
+		body := desk.Readable(e).Body
+		id := fmt.Sprintf("%s:%d:%08x", journalID, e.Number, crc32.ChecksumIEEE(body))
 		if e.Number == 0 {
-			id = fmt.Sprintf("%s:award-%d", journalID, awardOf(&e))
+			id = fmt.Sprintf("%s:0:%d", journalID, awardOf(&e))
 		}
-		_, err := n.Broker.Publish(ctx, subject, desk.Readable(e).Body, jetstream.WithMsgID(id))
+		_, err := n.Broker.Publish(ctx, subject, body, jetstream.WithMsgID(id))
 		return err
 	}
 	marked, markedAt := sent, time.Now()
@@ -154,11 +158,17 @@ func (n *NATS) lastSent(ctx context.Context, stream jetstream.Stream, subject, j
 		return 0, err
 	}
 	text, ours := strings.CutPrefix(last.Header.Get(jetstream.MsgIDHeader), journalID+":")
-	// A number beyond the journal's is from before a backup was restored.
-	if number, err := strconv.ParseInt(text, 10, 64); ours && err == nil && number <= n.Service.LastEvent() {
-		return max(number, marked), nil
+	text, _, _ = strings.Cut(text, ":")
+	number, _ := strconv.ParseInt(text, 10, 64)
+	// An event that the journal lacks, or has otherwise, is from before a backup was restored.
+	if !ours || number <= marked || number > n.Service.LastEvent() {
+		return marked, nil
 	}
-	return marked, nil
+	kept, err := n.Service.Journal().Events(number-1, 1)
+	if len(kept) > 0 && kept[0].Number == number && kept[0].Damage == nil && !bytes.Equal(kept[0].Body, last.Data) {
+		return marked, nil
+	}
+	return number, err
 }
 
 func concernsDriver(e *journal.Event) bool {

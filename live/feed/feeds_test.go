@@ -19,6 +19,7 @@ import (
 	"github.com/dray-fleet/dray/live/desk"
 	"github.com/dray-fleet/dray/live/feed"
 	"github.com/dray-fleet/dray/live/internal/livetest"
+	"github.com/dray-fleet/dray/live/journal"
 )
 
 func TestACorrectedExportAmendsKeepsPinsAndListsWhatIsMissing(t *testing.T) {
@@ -83,13 +84,16 @@ func TestNATSSetsABadMessageAsideAndPublishesEachAwardOnce(t *testing.T) {
 			}
 		}
 	}
-	for _, message := range []string{livetest.Order("A"), "\xff not JSON", livetest.Order("A"), livetest.Order("Z", `"deadline": null`), livetest.Order("B")} {
+	long := "\xff not JSON" + strings.Repeat(", nor short", 1000)
+	for _, message := range []string{livetest.Order("A"), long, livetest.Order("A"), livetest.Order("Z", `"deadline": null`), livetest.Order("B")} {
 		sure(server.Publish(t.Context(), "test.orders", []byte(message)))
 	}
 	disconnect := connect()
 	site.NextEvent("/v1/events?after=0&event=posted")
 	site.NextEvent(fmt.Sprint("/v1/events?event=posted&after=", 1))
 	site.Want("GET /v1/notices", "", http.StatusOK, "message 2 of stream IN", "not valid JSON", "message 4 of stream IN", "'field':'deadline'")
+	site.Want("GET /v1/notices/2/message", "", http.StatusOK, long)
+	site.Want("GET /v1/notices/1/message", "", http.StatusNotFound)
 	site.At(360)
 	expectAward(`"event":"published"`, `"order":"A"`, `"details":{"id":"A"`)
 	expectAward(`"award":2`)
@@ -101,29 +105,13 @@ func TestNATSSetsABadMessageAsideAndPublishesEachAwardOnce(t *testing.T) {
 	expectAward(`"award":1,"revocation":1`)
 }
 
-func TestANewSubjectGetsOnlyTheAwardsThatAreStillLive(t *testing.T) {
-	t.Parallel()
-	site := livetest.Start(t, livetest.Options(t.TempDir()))
+// followAwards returns a function that runs the feed until a new stream, which remembers ids for so long, has had some awards.
+func followAwards(t *testing.T, site *livetest.Site, memory time.Duration) (expect func(wanted ...string)) {
 	server := sure(broker.Open(broker.Options{Dir: t.TempDir(), Logger: zap.NewNop()}))
-	defer server.Close()
-	publish := func(id string) {
-		site.Add(id)
-		site.Want("POST /v1/orders/"+id+"/publish?truck=T1", "", http.StatusOK)
-	}
-	publish("dropped")
-	dropped := site.LastEvent()
-	for _, id := range []string{"done", "cancelled", "waiting"} {
-		publish(id)
-	}
-	site.Want("PATCH /v1/orders/waiting", `{"handling": 25}`, http.StatusOK)
-	site.Want("POST /v1/orders/cancelled/cancel", "", http.StatusOK)
-	site.At(400)
-	site.Report("T2", desk.Finish, `"order": "done"`, desk.Applied)
-	sure(0, site.Journal().DropEvents(dropped)) // as --keep-days does
-
-	awards := sure(sure(server.CreateStream(t.Context(), jetstream.StreamConfig{Name: "OUT", Subjects: []string{"test.awards"}, Duplicates: 100 * time.Millisecond})).
+	t.Cleanup(server.Close)
+	awards := sure(sure(server.CreateStream(t.Context(), jetstream.StreamConfig{Name: "OUT", Subjects: []string{"test.awards"}, Duplicates: memory})).
 		CreateConsumer(t.Context(), jetstream.ConsumerConfig{AckPolicy: jetstream.AckNonePolicy}))
-	expect := func(wanted ...string) {
+	return func(wanted ...string) {
 		t.Helper()
 		ctx, cancel := context.WithCancel(t.Context())
 		var running sync.WaitGroup
@@ -137,10 +125,49 @@ func TestANewSubjectGetsOnlyTheAwardsThatAreStillLive(t *testing.T) {
 			}
 		}
 	}
+}
+
+func publish(site *livetest.Site, ids ...string) {
+	for _, id := range ids {
+		site.Add(id)
+		site.Want("POST /v1/orders/"+id+"/publish?truck=T1", "", http.StatusOK)
+	}
+}
+
+func TestAwardsAfterARestoredBackupAreNotTakenForRepeats(t *testing.T) {
+	t.Parallel()
+	site := livetest.Start(t, livetest.Options(t.TempDir()))
+	expect := followAwards(t, site, time.Hour)
+	publish(site, "A")
+	expect("published A")
+	backup := site.Want("GET /v1/backup", "", http.StatusOK)
+	publish(site, "B")
+	expect("published B")
+
+	site.Options.Data = t.TempDir()
+	sure(0, os.WriteFile(filepath.Join(site.Options.Data, journal.File), []byte(backup), 0o600))
+	site.Restart()
+	publish(site, "C", "D")
+	expect("published C", "published D")
+}
+
+func TestANewSubjectGetsOnlyTheAwardsThatAreStillLive(t *testing.T) {
+	t.Parallel()
+	site := livetest.Start(t, livetest.Options(t.TempDir()))
+	publish(site, "dropped")
+	dropped := site.LastEvent()
+	publish(site, "done", "cancelled", "waiting")
+	site.Want("PATCH /v1/orders/waiting", `{"handling": 25}`, http.StatusOK)
+	site.Want("POST /v1/orders/cancelled/cancel", "", http.StatusOK)
+	site.At(400)
+	site.Report("T2", desk.Finish, `"order": "done"`, desk.Applied)
+	sure(0, site.Journal().DropEvents(dropped)) // as --keep-days does
+
+	expect := followAwards(t, site, 100*time.Millisecond)
 	expect("published dropped", "published waiting", "amended waiting")
 
 	// From then on it misses nothing, even of an award that has ended meanwhile.
-	publish("later")
+	publish(site, "later")
 	site.Want("POST /v1/orders/later/cancel", "", http.StatusOK)
 	site.Restart()
 	expect("published later", "revoked later")

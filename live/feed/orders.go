@@ -159,6 +159,7 @@ func (l *letter) post(d *desk.Desk) error {
 			Source: l.label, Trouble: true, Faults: cmp.Or(refusal, &desk.Refusal{}).Faults,
 			Message: string(bytes.ToValidUTF8(l.text[:min(len(l.text), keptBytes)], []byte("\ufffd"))),
 		})
+		d.KeepMessage(l.text)
 		d.SetDatedMark(l.name, "set aside")
 	}
 	return err
