@@ -40,6 +40,9 @@ type Venue struct {
 	// Review is when the board may next ask whether the district needs more trucks, and Seen its count of changes when it last did.
 	Review float64
 	Seen   int64
+	// Sweep and Swept are the same for the search for orders that its trucks cannot do.
+	Sweep float64
+	Swept int64
 }
 
 // clearVenues gives each district a venue without a past, for a fleet whose districts have changed.
@@ -52,6 +55,9 @@ func (b *Board) clearVenues() {
 	}
 	for i := range l.Trucks {
 		l.Trucks[i].Lent = false
+	}
+	for i := range l.Orders {
+		l.Orders[i].Referred, l.Orders[i].Sought = false, 0
 	}
 	l.Venues = slices.Repeat([]Venue{{Auctioned: -1}}, len(b.index.districts))
 }
@@ -154,7 +160,7 @@ func (b *Board) releaseFirst(venue *Venue, claims int) {
 func (b *Board) claim(claim Claim) {
 	entry, venue := &b.ledger.Orders[claim.Order], b.venueOf(claim.Truck)
 	b.index.removeOrder(entry.Job)
-	entry.Status, b.ledger.Trucks[claim.Truck].Claims = Claimed, true
+	entry.Status, entry.Owner, b.ledger.Trucks[claim.Truck].Claims = Claimed, claim.Truck, true
 	at := sort.Search(len(venue.Claims), func(i int) bool { return venue.Claims[i].Leave > claim.Leave })
 	venue.Claims = slices.Insert(venue.Claims, at, claim)
 	b.refile(claim.Truck)

@@ -42,7 +42,10 @@ func (b *Board) Ack(ack *market.Ack, out *market.Outbox) {
 		return
 	}
 	b.owe(&a.OwesAck, false)
-	a.Silent = false
+	if a.Silent {
+		a.Silent = false
+		b.muster()
+	}
 	b.count(0)
 	b.observe(ack)
 	b.expect(ack.Truck, &ack.Outlook)
@@ -89,6 +92,7 @@ func (b *Board) setOff(truck int32, out *market.Outbox) {
 		a.Position = a.Outlook
 	} else if !schedule.Pass(b.rules, &a.Position, entry.Job, b.ledger.Now) {
 		b.open(order)
+		b.change()
 		b.unsettle(exchange.OrderNews, order, truck)
 		b.confirm(truck, false, out)
 		return
@@ -120,6 +124,7 @@ func (b *Board) dispossess(truck int32, out *market.Outbox) {
 	}
 	b.release(b.venueOf(truck))
 	b.reopen(truck)
+	b.muster()
 	b.recall(true)
 	b.award(truck, out)
 }

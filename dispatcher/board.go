@@ -53,7 +53,8 @@ type Board struct {
 	filed    []bool  // whether each truck is in its pool's idle list
 	passed   []int32 // the trucks whose accounts say so
 	leaving  ranking // the trucks that wait to set off, by when they will
-	owed     int     // the replies outstanding
+	watched  watchlist
+	owed     int // the replies outstanding
 	near     ranking
 	marks    marks
 	bidders  []int32
@@ -86,7 +87,7 @@ func (b *Board) Join(joins ...market.Join) {
 // reindex works out anew all that follows from the ledger.
 func (b *Board) reindex() {
 	l := &b.ledger
-	b.index = index{rules: b.rules, pools: make([]*pool, len(l.Trucks))}
+	b.index = index{rules: b.rules, ledger: l, pools: make([]*pool, len(l.Trucks))}
 	if b.market != firstFree {
 		b.index.borders = drawBorders(b.rules, l.Trucks)
 	}
@@ -97,6 +98,9 @@ func (b *Board) reindex() {
 		b.clearVenues()
 	}
 	b.filed, b.passed, b.leaving, b.owed = make([]bool, len(l.Trucks)), nil, nil, 0
+	if b.market != firstFree {
+		b.watched = watchlist{keys: make([]float64, len(l.Trucks))}
+	}
 	for truck := range int32(len(l.Trucks)) {
 		b.enrol(truck)
 	}
@@ -106,7 +110,7 @@ func (b *Board) reindex() {
 		}
 	}
 	if b.market != firstFree {
-		b.index.survey(l)
+		b.index.survey()
 	}
 }
 
@@ -142,8 +146,11 @@ func (b *Board) enrol(truck int32) {
 // Settled reports whether every reply that the board waits for is in.
 func (b *Board) Settled() bool { return b.owed == 0 }
 
-// refile puts a truck on or off its pool's idle list, as its account now requires.
+// refile puts a truck on or off its pool's idle list and the watchlist, as its account now requires.
 func (b *Board) refile(truck int32) {
+	if b.market != firstFree {
+		b.watch(truck)
+	}
 	a := &b.ledger.Trucks[truck]
 	idle := a.idle()
 	if idle == b.filed[truck] {

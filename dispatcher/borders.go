@@ -39,6 +39,8 @@ type borders struct {
 type placing struct {
 	job      *freight.Job
 	district int32
+	// wanted is false if no truck could ever do it.
+	wanted bool
 }
 
 // drawBorders returns nil if the fleet is one district.
@@ -121,21 +123,22 @@ func (b *borders) count() int32 {
 
 // place returns an order's district: that of the base nearest to either of its
 // ends, among those with a truck that could ever do it.
-func (b *borders) place(job *freight.Job) int32 {
+func (b *borders) place(job *freight.Job) *placing {
 	b.placed = grow.AtLeast(b.placed, int(job.Order)+1)
 	p := &b.placed[job.Order]
 	if p.job == job {
-		return p.district
+		return p
 	}
 	able := func(base int32) bool {
 		return slices.ContainsFunc(b.bases[base].trucks, func(truck freight.State) bool { return fits(b.rules, &truck, job) })
 	}
 	nearest, least := b.tree.Nearest(job.Origin.Space(), able)
-	if nearest == freight.Nobody {
+	wanted := nearest != freight.Nobody
+	if !wanted {
 		nearest = 0
 	} else if other, squared := b.tree.Nearest(job.Destination.Space(), able); squared < least {
 		nearest = other
 	}
-	*p = placing{job, b.bases[nearest].district}
-	return p.district
+	*p = placing{job, b.bases[nearest].district, wanted}
+	return p
 }

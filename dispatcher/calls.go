@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 )
 
@@ -29,8 +30,11 @@ func (b *Board) Wake() float64 {
 			return b.ledger.Now
 		}
 		if b.market != firstFree {
-			wake = min(wake, b.ledger.Venues[d.number].due(), b.reviewDue(d))
+			wake = min(wake, b.ledger.Venues[d.number].due(), b.reviewDue(d), b.sweepDue(d))
 		}
+	}
+	if b.market != firstFree {
+		wake = min(wake, b.nextDoubt().key)
 	}
 	if len(b.leaving) > 0 {
 		wake = min(wake, b.leaving[0].key)
@@ -46,11 +50,18 @@ func (b *Board) Wake() float64 {
 // recall gives the trucks that passed their next turn, if it is due. If the
 // board has changed, it sets a time for those that have none.
 func (b *Board) recall(changed bool) {
-	if changed && b.index.borders != nil {
-		b.ledger.Changes++
+	if changed {
+		b.change()
 	}
 	if len(b.passed) > 0 {
 		b.recallPassed(changed)
+	}
+}
+
+// change gives the districts a reason to be looked at again.
+func (b *Board) change() {
+	if b.index.borders != nil {
+		b.ledger.Changes++
 	}
 }
 
@@ -73,8 +84,14 @@ func (b *Board) recallPassed(changed bool) {
 
 // proceed takes the market's next step at this instant. The board must be settled.
 func (b *Board) proceed(out *market.Outbox) {
+	if b.market != firstFree && !b.sitting.open {
+		if b.doubt(out); !b.Settled() {
+			return
+		}
+	}
 	if b.index.borders != nil && !b.sitting.open {
 		b.review()
+		b.sweep()
 	}
 	if b.market == trading {
 		b.trade(out)
@@ -165,9 +182,12 @@ func (b *Board) grant(truck, order int32, out *market.Outbox) bool {
 
 // mayHave reports whether an order is open, and one that a working truck could ever do.
 func (b *Board) mayHave(truck, order int32) bool {
-	a := &b.ledger.Trucks[truck]
-	return order >= 0 && int(order) < len(b.ledger.Orders) && b.ledger.Orders[order].Status == Open &&
-		!a.Silent && !a.Broken && fits(b.rules, &a.Outlook, b.job(order))
+	return order >= 0 && int(order) < len(b.ledger.Orders) && b.ledger.Orders[order].Status == Open && b.suits(&b.ledger.Trucks[truck], b.job(order))
+}
+
+// suits reports whether a truck is working, and could ever do a job.
+func (b *Board) suits(a *Account, job *freight.Job) bool {
+	return !a.Silent && !a.Broken && fits(b.rules, &a.Outlook, job)
 }
 
 // Remind has a truck that is about to pass called again after a pause, even if the board does not change.

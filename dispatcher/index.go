@@ -11,7 +11,8 @@ import (
 // An index finds open orders and trucks quickly. It holds nothing that the
 // ledger does not, and is rebuilt from it after a restore.
 type index struct {
-	rules *freight.Rules
+	rules  *freight.Rules
+	ledger *Ledger
 	// districts has at least one. Each truck and each open order is in exactly one.
 	districts []*district
 	// pools has the pool that each truck is in.
@@ -42,17 +43,17 @@ type overview struct {
 }
 
 // survey gives each district its overview.
-func (x *index) survey(ledger *Ledger) {
+func (x *index) survey() {
 	for _, d := range x.districts {
 		d.overview = &overview{}
 	}
-	for _, entry := range ledger.Orders {
+	for _, entry := range x.ledger.Orders {
 		if entry.Status == Open {
 			x.districtOf(entry.Job).list(entry.Job)
 		}
 	}
 	for i, p := range x.pools {
-		p.district.outlooks = append(p.district.outlooks, rank{ledger.Trucks[i].Outlook.Free, int32(i)})
+		p.district.outlooks = append(p.district.outlooks, rank{x.ledger.Trucks[i].Outlook.Free, int32(i)})
 	}
 	for _, d := range x.districts {
 		d.outlooks.sort()
@@ -88,7 +89,10 @@ func (x *index) districtOf(job *freight.Job) *district {
 	if x.borders == nil {
 		return x.districts[0]
 	}
-	return x.districts[x.borders.place(job)]
+	if entry := &x.ledger.Orders[job.Order]; entry.Referred && entry.Job == job {
+		return x.districts[entry.Host]
+	}
+	return x.districts[x.borders.place(job).district]
 }
 
 // pool returns the pool for a type of truck, and true if it had to make it.
@@ -112,6 +116,9 @@ func (d *district) candidates(job *freight.Job) (pools [3]*pool) {
 
 // wanted reports whether the fleet has a type of truck that may do a job.
 func (x *index) wanted(job *freight.Job) bool {
+	if x.borders != nil { // a district's pools depend on which trucks it has ever borrowed
+		return x.borders.place(job).wanted
+	}
 	pools := x.districtOf(job).candidates(job)
 	return slices.ContainsFunc(pools[:], func(p *pool) bool { return p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed })
 }

@@ -31,10 +31,15 @@ const (
 type Entry struct {
 	Job    *freight.Job
 	Status Status
-	// Owner is the truck, from Awarded on.
+	// Owner is the truck, from Claimed on.
 	Owner int32
 	// Since is when it was last posted.
 	Since float64
+	// Referred is true if it has been moved from its own district to the Host.
+	Referred bool
+	Host     int32
+	// Sought is one more than the ledger's Absences were when a search of other districts last found no truck for it.
+	Sought int32
 }
 
 // An Account is the ledger's record of a truck.
@@ -47,6 +52,8 @@ type Account struct {
 	// Serial and Hauled are as in the last [market.Report] or dispatch that it was sent.
 	Serial uint32
 	Hauled float64
+	// Slip is how much of the time at which its Position is free is only the board's doubt.
+	Slip float64
 	// Standing is true between orders, from the start of its day.
 	Standing bool
 	// OwesBid and OwesAck mark the replies that the board waits for.
@@ -103,6 +110,8 @@ type Ledger struct {
 	// Venues has an entry for each district. Changes counts those to the board, if there are several.
 	Venues  []Venue
 	Changes int64
+	// Absences counts the times that a truck has dropped out or come back.
+	Absences int32
 
 	Unsettled Unsettled
 	Barometer schedule.Barometer

@@ -39,11 +39,13 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 	if news.Barometer != nil {
 		b.ledger.Barometer = *news.Barometer
 	}
-	// On a basic day, starts are reported only to an observer, who must change nothing.
-	if changed && b.rules.Basic && len(news.Withdrawals)+len(news.Posts) == 0 && len(b.passed) > 0 {
-		changed = slices.ContainsFunc(news.Reports, func(r market.Report) bool { return r.What != market.Started })
+	// On a basic day, starts are reported only to an observer, who must change nothing. A live
+	// service reports only those that are a surprise, so no other is a reason to review districts.
+	if len(news.Withdrawals)+len(news.Posts) > 0 || slices.ContainsFunc(news.Reports, func(r market.Report) bool { return r.What != market.Started }) {
+		b.recall(true)
+	} else if len(b.passed) > 0 {
+		b.recallPassed(changed && !b.rules.Basic)
 	}
-	b.recall(changed)
 	b.hammerIfAllIn(out) // the last truck that an auction waited for may have broken down
 	if b.Settled() {
 		b.proceed(out)
@@ -54,7 +56,7 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 // whether it could: an order that a truck has set off for is the world's to stop.
 func (b *Board) takeBack(order int32, out *market.Outbox) bool {
 	if b.ledger.Orders[order].Status == Claimed {
-		b.release(&b.ledger.Venues[b.index.districtOf(b.job(order)).number])
+		b.release(b.venueOf(b.ledger.Orders[order].Owner))
 	}
 	switch entry := &b.ledger.Orders[order]; entry.Status {
 	case Open:
@@ -86,8 +88,10 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 	// into integers it sorts several times as fast as through a comparison.
 	fresh := make([]uint64, 0, len(jobs))
 	for _, job := range jobs {
-		if b.market == auction {
-			b.ledger.Venues[b.index.districtOf(job).number].hasten(b.ledger.Now)
+		if b.market != firstFree {
+			venue := &b.ledger.Venues[b.index.districtOf(job).number]
+			venue.Sweep = 0
+			venue.hasten(b.ledger.Now)
 		}
 		entry := &b.ledger.Orders[job.Order]
 		if entry.Job != nil && (job.Revision <= entry.Job.Revision || entry.Status >= Fixed) {
@@ -96,7 +100,7 @@ func (b *Board) post(jobs []*freight.Job, out *market.Outbox) {
 		if entry.Job != nil {
 			b.takeBack(job.Order, out)
 		}
-		entry.Job, entry.Since = job, b.ledger.Now
+		entry.Job, entry.Since, entry.Referred, entry.Sought = job, b.ledger.Now, false, 0
 		b.unsettle(exchange.OrderNews, job.Order, freight.Nobody)
 		fresh = append(fresh, uint64(math.Float32bits(float32(max(job.Deadline, 0))))<<32|uint64(job.Order))
 		b.observe(job)
@@ -206,21 +210,31 @@ func (b *Board) behind(truck int32, heard uint32, out *market.Outbox) bool {
 func (b *Board) compare(r *market.Report) {
 	a := &b.ledger.Trucks[r.Truck]
 	miss := r.State.Free - a.Position.Free
-	if a.Position = r.State; r.What == market.Finished {
-		b.ledger.Barometer.Finish(b.job(r.Order), miss)
+	if r.What == market.Finished {
+		b.ledger.Barometer.Finish(b.job(r.Order), miss+a.Slip)
+	}
+	if a.Position, a.Slip = r.State, 0; b.market != firstFree {
+		b.watch(r.Truck)
 	}
 	if math.Abs(miss) <= schedule.Noticeable && r.What != market.Stopped {
 		return
 	}
+	b.change()
 	b.unsettle(exchange.MishapNews, freight.Nobody, r.Truck)
 	if a.Claims {
 		b.venueOf(r.Truck).hasten(b.ledger.Now)
 	}
 	if len(a.Schedule) > 0 {
-		outlook := r.State
-		for _, order := range a.Schedule {
-			schedule.Pass(b.rules, &outlook, b.job(order), b.ledger.Now)
-		}
-		b.expect(r.Truck, &outlook)
+		b.foresee(r.Truck)
 	}
+}
+
+// foresee works out a truck's outlook anew, from its position.
+func (b *Board) foresee(truck int32) {
+	a := &b.ledger.Trucks[truck]
+	outlook := a.Position
+	for _, order := range a.Schedule {
+		schedule.Pass(b.rules, &outlook, b.job(order), b.ledger.Now)
+	}
+	b.expect(truck, &outlook)
 }

@@ -54,14 +54,15 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool 
 }
 
 // allows reports whether the rules let a truck do a job next.
-func (b *Board) allows(a *Account, job *freight.Job) bool {
+func (b *Board) allows(a *Account, job *freight.Job) bool { return b.allowsFrom(&a.Outlook, job) }
+
+func (b *Board) allowsFrom(truck *freight.State, job *freight.Job) bool {
 	// Most refusals on a full day are plain without pricing.
 	now := b.ledger.Now + b.options.Dials.Delay
-	if job.Cutoff < now || max(now, job.Earliest) > a.Outlook.ShiftEnd ||
-		job.Bars(a.Outlook.TruckTerms) != freight.Allowed {
+	if job.Cutoff < now || max(now, job.Earliest) > truck.ShiftEnd || job.Bars(truck.TruckTerms) != freight.Allowed {
 		return false
 	}
-	return b.rules.Price(&a.Outlook, job, now).Refusal == freight.Allowed
+	return b.rules.Price(truck, job, now).Refusal == freight.Allowed
 }
 
 // backlogShare is how much of an order's own length counts against it as a near one, once
@@ -100,7 +101,7 @@ func (b *Board) nearest(a *Account, orders ranking, free float64) ranking {
 func (b *Board) overview(truck int32) *overview {
 	d := b.index.pools[truck].district
 	if d.overview == nil {
-		b.index.survey(&b.ledger)
+		b.index.survey()
 	}
 	return d.overview
 }

@@ -38,6 +38,7 @@ func (b *Board) Trade(trade *market.Trade, out *market.Outbox) Verdict {
 }
 
 func (b *Board) commit(trade *market.Trade, out *market.Outbox) {
+	b.change()
 	newFirst := make([]bool, len(trade.Changes))
 	for i, change := range trade.Changes {
 		was := b.ledger.Trucks[change.Truck].Schedule
@@ -56,7 +57,7 @@ func (b *Board) commit(trade *market.Trade, out *market.Outbox) {
 func (b *Board) assign(truck, order int32) {
 	a, entry := &b.ledger.Trucks[truck], &b.ledger.Orders[order]
 	b.index.removeOrder(entry.Job)
-	entry.Status, entry.Owner, a.Schedule = Awarded, truck, append(a.Schedule, order)
+	entry.Status, entry.Owner, entry.Sought, a.Schedule = Awarded, truck, 0, append(a.Schedule, order)
 }
 
 // confirm awards a truck its changed schedule, and waits for it to acknowledge that.

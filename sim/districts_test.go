@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -109,6 +110,72 @@ func TestACopyOfADayInDistrictsEndsAlike(t *testing.T) {
 		}
 		if !reflect.DeepEqual(run.Plan(), clone.Plan()) {
 			t.Errorf("%s: the copy's plan differs", spec)
+		}
+	}
+}
+
+func TestWatchingDistrictsChangesNothing(t *testing.T) {
+	for seed := range uint64(3) {
+		day := generate(t, sim.Scenario{Number: 3, Tiles: 2}, seed)
+		day.Orders = slices.Concat(day.Orders[:10], generate(t, sim.Scenario{Number: 4, Tiles: 2}, seed).Orders[255:])
+		if !slices.Equal(play(t, day, traced(t, "auction")).Assignments, play(t, day, under(t, "auction")).Assignments) {
+			t.Errorf("seed %d: asking for timelines changes the plan", seed)
+		}
+	}
+}
+
+// twoTowns returns a day without orders, with 16 trucks at each of two terminals 80 km apart: T0 to T15 in the south.
+func twoTowns() (day *freight.Day, south freight.Place) {
+	day = &freight.Day{}
+	for _, lat := range []float64{51, 51.72} {
+		town := freight.Place{Lat: lat, Lon: 5, Zone: freight.Region, Service: freight.Decoupling}
+		day.Terminals = append(day.Terminals, town)
+		for range 16 {
+			day.Trucks = append(day.Trucks, freight.Truck{ID: fmt.Sprint("T", len(day.Trucks)), Type: freight.Region, Home: town})
+		}
+	}
+	return day, day.Terminals[0]
+}
+
+func TestAnOrderThatItsDistrictCannotDoGoesAbroadInTime(t *testing.T) {
+	for name, disable := range map[string]func(*freight.Day){
+		"a breakdown": func(day *freight.Day) {
+			day.Disruptions = &freight.Disruptions{Breakdowns: []freight.Breakdown{{Truck: "T0", At: 10}}}
+		},
+		"a short shift": func(day *freight.Day) { day.Trucks[0].End = new(60.0) },
+		"a late start":  func(day *freight.Day) { day.Trucks[0].Start = 500 },
+	} {
+		for _, spec := range []string{"auction", "trade"} {
+			// The south has other work until late, and so has the only other truck with the skill.
+			day, south := twoTowns()
+			north := day.Terminals[1]
+			day.Trucks[0].Skills, day.Trucks[31].Skills = []string{"reefer"}, []string{"reefer"}
+			day.Orders = []freight.Order{
+				{ID: "cold", Origin: south, Destination: south, Handling: 30, Release: 20, Earliest: 200, Deadline: 200, Cutoff: new(260.0), Skills: []string{"reefer"}},
+				{ID: "south", Origin: south, Destination: south, Handling: 30, Earliest: 900, Deadline: 900},
+				{ID: "north", Origin: north, Destination: north, Handling: 30, Earliest: 900, Deadline: 900, Pinned: "T31"},
+			}
+			disable(day)
+			plan := play(t, day, traced(t, spec))
+			if err := audit.CheckPlanned(day, plan); err != nil || len(plan.Unserved) > 0 || plan.KPIs.Lateness > 0 {
+				t.Errorf("%s, %s: %v; unserved %v; %v minutes late", name, spec, err, plan.Unserved, plan.KPIs.Lateness)
+			}
+		}
+	}
+}
+
+func TestAFreeTruckTakesOverFromAnOverdueOne(t *testing.T) {
+	day, here := twoTowns()
+	day.Trucks = day.Trucks[:2]
+	day.Trucks[1].Start = 200
+	day.Orders = []freight.Order{
+		{ID: "slow", Origin: here, Destination: here, Handling: 100},
+		{ID: "next", Origin: here, Destination: here, Handling: 100, Deadline: 100},
+	}
+	day.Disruptions = &freight.Disruptions{Noise: []freight.Noise{{Order: "slow", Empty: 1, Loaded: 1, Handling: 8}}}
+	for _, spec := range lookingAhead {
+		if done := play(t, day, traced(t, spec)).Assignments; len(done) != 2 || done[1].Truck != "T1" || done[1].Start != 200 {
+			t.Errorf("%s: %+v", spec, done)
 		}
 	}
 }

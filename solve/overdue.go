@@ -1,22 +1,20 @@
 package solve
 
-import "math"
+import (
+	"math"
 
-// patience is the minutes by which a truck may be overdue before it is doubted.
-const patience = 15
+	"github.com/dray-fleet/dray/exchange"
+)
 
 // doubt looks again at the orders of trucks that should have finished by now, if another
-// truck has nothing to do. A delay is reported only at the next start or finish, which may
-// be a night away. Such a truck is expected to be as late again as it already is.
+// truck has nothing to do.
 func (p *planner) doubt() {
 	if p.nextDoubt() > p.now {
 		return
 	}
 	for i := range p.trucks {
 		if t := &p.trucks[i]; t.doubtedAt() <= p.now {
-			due := t.Free - t.slip
-			t.slip = 2 * (p.now - due)
-			t.Free = due + t.slip
+			t.slip = exchange.Doubt(&t.State, t.slip, p.now)
 			for _, job := range t.jobs {
 				p.learn(job)
 			}
@@ -41,5 +39,5 @@ func (t *plannedTruck) doubtedAt() float64 {
 	if t.standing || t.doing == nil || len(t.jobs) == 0 {
 		return math.Inf(1)
 	}
-	return t.Free + patience
+	return exchange.DoubtedAt(&t.State)
 }

@@ -32,16 +32,53 @@ func (d *dice) minutes(low, high int) float64 {
 
 // Day returns the day of a seed: up to 9 trucks and 30 orders.
 func Day(seed uint64) *freight.Day {
-	d := &dice{Rand: rand.New(rand.NewPCG(seed, 0)), day: &freight.Day{Terminals: []freight.Place{}}}
-	d.grid, d.often = pick(d, 1, 5, 15, 15, 30), pick(d, 0, 0.3, 0.5, 0.5, 1, 1, 1, 1, 1.5, 1.5)
-	d.drawSites()
-	d.drawSettings()
+	d := begin(seed)
 	for range pick(d, 0, 1, 1, 2, 2, 3, 3) {
 		d.day.Terminals = append(d.day.Terminals, d.place())
 	}
 	for range pick(d, 1, 2, 3, 4, 6, 9) {
 		d.drawTruck()
 	}
+	return d.finish(seed)
+}
+
+// Districts returns a seed's day of 32 to 60 trucks and up to 30 orders, around two or three terminals
+// that are far enough apart to have a district each. In some districts most trucks are of little use.
+func Districts(seed uint64) *freight.Day {
+	d := begin(seed)
+	pattern, everywhere := d.sites, []freight.Place{}
+	for i := range pick(d, 2, 2, 3) {
+		d.sites = nil
+		for _, p := range pattern[:min(len(pattern), 4)] {
+			p.Name, p.Lat, p.Lon = fmt.Sprint(p.Name, "-", i), 51+0.7*float64(i)+0.15*d.Float64(), 5+0.4*d.Float64()
+			d.sites = append(d.sites, p)
+		}
+		d.day.Terminals, everywhere = append(d.day.Terminals, d.place()), append(everywhere, d.sites...)
+		weak := pick(d, 0, 0.8, 0.95, 1)
+		for range 16 + d.IntN(5) {
+			d.drawTruck()
+			if t := &d.day.Trucks[len(d.day.Trucks)-1]; d.chance(weak) {
+				if t.Skills = nil; d.often > 0 {
+					t.End = new(t.Start + d.minutes(30, 180))
+				}
+			}
+		}
+	}
+	d.sites = pick(d, everywhere, everywhere, d.sites)
+	return d.finish(seed)
+}
+
+// begin draws a day's places and settings.
+func begin(seed uint64) *dice {
+	d := &dice{Rand: rand.New(rand.NewPCG(seed, 0)), day: &freight.Day{Terminals: []freight.Place{}}}
+	d.grid, d.often = pick(d, 1, 5, 15, 15, 30), pick(d, 0, 0.3, 0.5, 0.5, 1, 1, 1, 1, 1.5, 1.5)
+	d.drawSites()
+	d.drawSettings()
+	return d
+}
+
+// finish draws the orders, roads and disruptions of a day that has its fleet.
+func (d *dice) finish(seed uint64) *freight.Day {
 	chained := pick(d, 0, 0.2, 0.2, 0.8)
 	for range pick(d, 1, 3, 6, 10, 16, 30) {
 		d.drawOrder(chained)
