@@ -104,7 +104,7 @@ func (b *Board) setOff(truck int32, out *market.Outbox) {
 	d.Stamp, d.Truck, d.Version, d.Job, d.Depart = b.ledger.Stamp, truck, a.Version, entry.Job, b.ledger.Now
 	b.count(1)
 	b.observe(d)
-	b.recall(true)
+	b.recall()
 	b.refile(truck)
 }
 
@@ -125,7 +125,7 @@ func (b *Board) dispossess(truck int32, out *market.Outbox) {
 	b.release(b.venueOf(truck))
 	b.reopen(truck)
 	b.muster()
-	b.recall(true)
+	b.recall()
 	b.award(truck, out)
 }
 

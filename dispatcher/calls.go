@@ -47,14 +47,10 @@ func (b *Board) Wake() float64 {
 	return max(wake, b.ledger.Now)
 }
 
-// recall gives the trucks that passed their next turn, if it is due. If the
-// board has changed, it sets a time for those that have none.
-func (b *Board) recall(changed bool) {
-	if changed {
-		b.change()
-	}
-	if len(b.passed) > 0 {
-		b.recallPassed(changed)
+// recall follows a change on the board, which concerns the districts and the trucks that passed.
+func (b *Board) recall() {
+	if b.change(); len(b.passed) > 0 {
+		b.recallPassed(true)
 	}
 }
 
@@ -65,6 +61,8 @@ func (b *Board) change() {
 	}
 }
 
+// recallPassed gives the trucks that passed their next turn, if it is due. If the
+// board has changed, it sets a time for those that have none.
 func (b *Board) recallPassed(changed bool) {
 	kept := b.passed[:0]
 	for _, truck := range b.passed {
@@ -122,7 +120,7 @@ func (b *Board) call(truck int32, at float64, offers int32, out *market.Outbox) 
 	if !b.show(truck, &call.Sight, out) {
 		out.Calls = out.Calls[:len(out.Calls)-1]
 		b.spend(truck)
-		b.recall(true)
+		b.recall()
 		return false
 	}
 	call.Stamp, call.Truck, call.Heard = b.ledger.Stamp, truck, a.heard()

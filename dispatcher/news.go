@@ -42,7 +42,7 @@ func (b *Board) Hear(news *market.News, out *market.Outbox) {
 	// On a basic day, starts are reported only to an observer, who must change nothing. A live
 	// service reports only those that are a surprise, so no other is a reason to review districts.
 	if len(news.Withdrawals)+len(news.Posts) > 0 || slices.ContainsFunc(news.Reports, func(r market.Report) bool { return r.What != market.Started }) {
-		b.recall(true)
+		b.recall()
 	} else if len(b.passed) > 0 {
 		b.recallPassed(changed && !b.rules.Basic)
 	}

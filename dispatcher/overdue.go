@@ -60,7 +60,7 @@ func (b *Board) doubt(out *market.Outbox) {
 		if b.market == auction {
 			b.reopen(r.number)
 			b.venueOf(r.number).hasten(b.ledger.Now)
-			b.recall(true)
+			b.recall()
 			b.confirm(r.number, false, out)
 			continue
 		}

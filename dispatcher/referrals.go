@@ -107,5 +107,5 @@ func (b *Board) refer(entry *Entry, to *district) {
 	b.open(entry.Job.Order)
 	b.ledger.Venues[to.number].hasten(b.ledger.Now)
 	b.unsettle(exchange.OrderNews, entry.Job.Order, freight.Nobody)
-	b.recall(true)
+	b.recall()
 }
