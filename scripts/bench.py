@@ -20,12 +20,11 @@ from pathlib import Path
 
 ROUNDS = 7
 USUAL_DAYS = 20
-PARTS = ["engine", "markets", "commands", "kernels", "large-auction", "large-trade"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("dray", type=Path)
 parser.add_argument("folder", type=Path)
-parser.add_argument("parts", nargs="*", help=f"some of {PARTS} (default: all)")
+parser.add_argument("parts", nargs="*", help="some of the tables (default: all)")
 args = parser.parse_args()
 referee_folder = args.folder / "referee"
 scratch = tempfile.TemporaryDirectory()
@@ -167,11 +166,31 @@ def large_fleets(market: str) -> None:
         play(f"{way} 100", 1, play(f"{way} 10", 2, usual))
 
 
+def tiles_alone() -> None:
+    """The widest day's tiles, each as a day of its own. Those further south are wider, and so harder."""
+    dray("generate --scenario 4 --seed 2000 --tiles 100", "day.json")
+    day, lateness = json.loads(Path(scratch.name, "day.json").read_text()), 0.0
+    for tile in range(100):
+        lists = {key: day[key] for key in ["terminals", "trucks", "orders"]}
+        part = {key: items[tile * len(items) // 100 :][: len(items) // 100] for key, items in lists.items()}
+        Path(scratch.name, "tile.json").write_text(json.dumps(day | part))
+        dray("run tile.json --json --market auction", "plan.json")
+        lateness += json.loads(Path(scratch.name, "plan.json").read_text())["kpis"]["lateness"]
+    print(f"\nThe 100 tiles, each alone under `auction`: {lateness / len(day['orders']):.2f} minutes late an order.")
+
+
+PARTS = {
+    "engine": engine_beside_referee,
+    "markets": markets,
+    "commands": commands,
+    "kernels": kernels,
+    "large-auction": lambda: large_fleets("auction"),
+    "large-trade": lambda: large_fleets("trade"),
+    "tiles-alone": tiles_alone,
+}
+
 if __name__ == "__main__":
-    for part in args.parts or PARTS:
-        if part not in PARTS:
-            parser.error(f"there is no part {part}")
-        elif part.startswith("large-"):
-            large_fleets(part.removeprefix("large-"))
-        else:
-            {"engine": engine_beside_referee, "markets": markets, "commands": commands, "kernels": kernels}[part]()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}; the parts are {', '.join(PARTS)}")
+    for name in args.parts or PARTS:
+        PARTS[name]()
