@@ -10,11 +10,12 @@ route-x: build
 route-large route-classic route-scores route-size: route-%: build
 	$(BENCH_ROUTE) $*
 
+# ROUTE_ROUNDS are for each stop.
+ROUTE_ROUNDS ?= 100
+
 route-starts:
-	for rounds in 100 1000; do \
-		$(MEASURE_ROUTE) -rounds $$rounds starts && \
-		$(MEASURE_ROUTE) -rounds $$rounds starts $(SHARED)/data/hong-kong/SCH_LOC_EDB.csv || exit 1; \
-	done
+	$(MEASURE_ROUTE) -rounds $(ROUTE_ROUNDS) starts
+	$(MEASURE_ROUTE) -rounds $(ROUTE_ROUNDS) starts $(SHARED)/data/hong-kong/SCH_LOC_EDB.csv
 
 route-tuning:
 	$(MEASURE_ROUTE) tuning
