@@ -48,16 +48,13 @@ type Venue struct {
 // clearVenues gives each district a venue without a past, for a fleet whose districts have changed.
 func (b *Board) clearVenues() {
 	l := &b.ledger
-	for _, venue := range l.Venues {
-		for _, claim := range venue.Claims {
-			l.Orders[claim.Order].Status, l.Trucks[claim.Truck].Claims = Open, false
+	for i := range l.Orders {
+		if l.Orders[i].Status == Claimed {
+			l.Orders[i].Status = Open
 		}
 	}
 	for i := range l.Trucks {
-		l.Trucks[i].Lent = false
-	}
-	for i := range l.Orders {
-		l.Orders[i].Referred, l.Orders[i].Sought = false, 0
+		l.Trucks[i].Claims, l.Trucks[i].Lent = false, false
 	}
 	l.Venues = slices.Repeat([]Venue{{Auctioned: -1}}, len(b.index.districts))
 }
