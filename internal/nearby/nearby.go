@@ -46,7 +46,9 @@ func arrange(nodes []node) {
 			axis, widest = a, high-low
 		}
 	}
-	slices.SortFunc(nodes, func(a, b node) int { return cmp.Or(cmp.Compare(a.at[axis], b.at[axis]), cmp.Compare(a.number, b.number)) })
+	slices.SortFunc(nodes, func(a, b node) int {
+		return cmp.Or(cmp.Compare(a.at[axis], b.at[axis]), cmp.Compare(a.number, b.number))
+	})
 	middle := len(nodes) / 2
 	nodes[middle].axis = axis
 	arrange(nodes[:middle])

@@ -24,7 +24,8 @@ func TestNearestAgreesWithTryingEveryPoint(t *testing.T) {
 			centre, want, least := draw(), int32(-1), math.Inf(1)
 			passes := func(number int32) bool { return number%every == every-1 }
 			for i, p := range points {
-				if d := math.Pow(p[0]-centre[0], 2) + math.Pow(p[1]-centre[1], 2) + math.Pow(p[2]-centre[2], 2); d < least && passes(int32(i)) {
+				x, y, z := p[0]-centre[0], p[1]-centre[1], p[2]-centre[2]
+				if d := x*x + y*y + z*z; d < least && passes(int32(i)) {
 					want, least = int32(i), d
 				}
 			}
