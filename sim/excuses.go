@@ -80,8 +80,11 @@ func (e *excuses) unserved(number int32) string {
 	fresh, spent, declined := freight.PinnedElsewhere, freight.PinnedElsewhere, false
 	for i := range e.trucks {
 		if refusal := rules.Refuses(e.trucks[i].Type, job) | rules.Price(&e.setup.Trucks[i], job, from).Refusal; refusal != freight.Allowed {
-			fresh = min(fresh, refusal)
-			continue
+			// In lighter traffic after its other work, a truck may manage what it could not first thing.
+			if v := &e.trucks[i]; rules.Speeds == nil || !e.options.looksAhead() || v.broken || rules.Price(&v.State, job, from).Refusal != freight.Allowed {
+				fresh = min(fresh, refusal)
+				continue
+			}
 		}
 		fresh = freight.Allowed
 		if v := &e.trucks[i]; !v.broken {

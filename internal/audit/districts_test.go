@@ -22,21 +22,29 @@ var districtMarkets = []string{
 
 // forDistricts is [forDays] for fleets with districts, each under one policy.
 func forDistricts(t *testing.T, every uint64, promise func(trial) error) {
-	first, end, names := uint64(0), *dayCount, policy.Names()
+	first, end := uint64(0), *dayCount
 	if *onlySeed >= 0 {
 		first, end = uint64(*onlySeed), uint64(*onlySeed)+1
 	}
 	for seed := first; seed < end; seed += every {
-		name, spec := names[rand.New(rand.NewPCG(seed, 4)).IntN(len(names))], districtMarkets[int(seed)%len(districtMarkets)]
-		c := trial{t, awkward.Districts(seed), optionsFor(t, name, seed)}
-		if err := errors.Join(c.options.SetMarket(spec, market.Names()...), c.keeps(promise)); err != nil {
-			t.Errorf("seed %d, policy %s, market %s: %.2000v", seed, name, spec, err)
-		}
+		forDistrictDay(t, seed, promise)
+	}
+}
+
+func forDistrictDay(t *testing.T, seed uint64, promise func(trial) error) {
+	names := policy.Names()
+	name, spec := names[rand.New(rand.NewPCG(seed, 4)).IntN(len(names))], districtMarkets[int(seed)%len(districtMarkets)]
+	c := trial{t, awkward.Districts(seed), optionsFor(t, name, seed)}
+	if err := errors.Join(c.options.SetMarket(spec, market.Names()...), c.keeps(promise)); err != nil {
+		t.Errorf("seed %d, policy %s, market %s: %.2000v", seed, name, spec, err)
 	}
 }
 
 func TestDistrictsBreakNoRule(t *testing.T) {
-	forDistricts(t, 1, func(c trial) error { return c.check(c.day, c.run(c.day)) })
+	audited := func(c trial) error { return c.check(c.day, c.run(c.day)) }
+	forDistricts(t, 1, audited)
+	// On this day a truck could do an order only after its other work, when the traffic was lighter.
+	forDistrictDay(t, 1299, audited)
 }
 
 func TestDistrictsRepeat(t *testing.T) {
