@@ -10,7 +10,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=dray-$(VERSION)-$$os-$$arch; program=dist/dray; format=tar.gz; \
 		if [ $$os = windows ]; then program=dist/dray.exe; format=zip; fi; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch $(GO) build -trimpath -ldflags '-s -w' -o $$program ./cmd/dray; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch $(GO) build -buildvcs=true -trimpath -ldflags '-s -w' -o $$program ./cmd/dray; \
 		git archive -o dist/$$name.$$format --prefix=$$name/ --add-file=$$program HEAD README.md CHANGELOG.md LICENSE docs studies; \
 		rm $$program; \
 	done
