@@ -146,12 +146,7 @@ func (b *Board) Expire(out *market.Outbox) {
 		return
 	}
 	b.adjourn(out)
-	b.remindBidders()
-	for _, truck := range overdue {
-		b.ledger.Trucks[truck].Silent = true
-		b.dispossess(truck, out)
-	}
-	b.hammerIfAllIn(out)
+	b.Suspend(overdue, out)
 }
 
 // TakeOver starts a new epoch, so that replies to a restored board's predecessor
