@@ -41,11 +41,10 @@ weights: build
 # SHARED holds an independent referee and public data, which are not part of this repository.
 SHARED ?= ../shared
 
-# PARTS picks some of a script's tables.
+# PARTS picks some of a script's tables. PEER is a Python that has OR-Tools, and TORCH one that has PyTorch.
 bench: build
-	$(PYTHON) scripts/bench.py $(DRAY) $(SHARED) $(PARTS)
+	DRAY="$(DRAY)" SHARED="$(SHARED)" PEER="$(PEER)" TORCH="$(TORCH)" GO="$(GO)" $(PYTHON) -B -m scripts.bench $(PARTS)
 
-# PEER is a Python that has OR-Tools.
 quality: build
 	$(PYTHON) scripts/quality.py $(DRAY) $(SHARED) $(if $(PEER),--peer $(PEER)) $(PARTS)
 

@@ -9,7 +9,7 @@ test-python: build
 lint-python:
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	$(PYTHON) -m mypy python/src python/examples python/bench_env.py $(wildcard scripts/*.py)
+	$(PYTHON) -m mypy python/src python/examples python/bench_env.py scripts/bench $(wildcard scripts/*.py)
 
 bench-python: build
 	$(WITH_DRAY) $(PYTHON) python/bench_env.py
