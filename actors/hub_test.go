@@ -362,3 +362,14 @@ func TestAProgramsTrucksStayWithTheBoard(t *testing.T) {
 		t.Errorf("a carrier without a policy: %v", carrier.Err())
 	}
 }
+
+func TestAWorkersPolicyForAnUnknownTerminalIsRefused(t *testing.T) {
+	setup := must(sim.Draw(sim.Scenario{Number: 2}, 0))
+	for zone, refused := range map[string]bool{setup.Day.Terminals[0].Zone: false, "terminal-vegel": true} {
+		r, own := newRig(t, HubOptions{}), must(policy.ParseMix([]string{zone + "=closest"}))
+		carrier := r.add(guest{hello: &pb.Hello{Name: "north", Trucks: []string{setup.Day.Trucks[0].ID}, OwnPolicy: true}, own: &own})
+		if r.run(setup, under(market.Auction)); errors.As(carrier.Err(), new(Refusal)) != refused {
+			t.Errorf("%s: %v", zone, carrier.Err())
+		}
+	}
+}

@@ -43,7 +43,7 @@ func (h *Hub) vet(m *member, listed bool) error {
 	case h.closed:
 		return errors.New("it is stopping")
 	case m.OwnPolicy && !m.carrier:
-		return Refusal("a worker's own --policy is for its own trucks; name them with --trucks, or on the board with --carrier")
+		return Refusal("a worker's own --policy is for its own trucks; name them with --only-trucks, or on the board with --carrier")
 	case m.carrier && h.carrier(m.Name) != nil:
 		return fmt.Errorf("a worker named %s has joined already", m.Name)
 	}

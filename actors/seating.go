@@ -11,6 +11,7 @@ import (
 
 	"github.com/dray-fleet/dray/actors/internal/link"
 	"github.com/dray-fleet/dray/actors/internal/wire"
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
 )
 
@@ -50,7 +51,9 @@ func (r *roster) hostAt(m *member) *host {
 	if len(r.fleet) > 0 {
 		muster.Foresight = r.fleet[0].Mind().Foresight
 	}
-	if !m.OwnPolicy {
+	if m.OwnPolicy {
+		muster.Types = typesOf(r.setup.Day)
+	} else {
 		muster.Policies = r.policies
 	}
 	encoder := &wire.Encoder{}
@@ -69,6 +72,17 @@ func (r *roster) hostAt(m *member) *host {
 		m.line.Expect(patience)
 		m.line.Send(encoded)
 	}}
+}
+
+func typesOf(day *freight.Day) (types []string) {
+	for i := range day.Trucks {
+		types = append(types, day.Trucks[i].Type)
+	}
+	for i := range day.Terminals {
+		types = append(types, day.Terminals[i].Zone)
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
 }
 
 // dropLost moves the trucks of the workers whose links have ended.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dray-fleet/dray/actors/internal/wire"
 	"github.com/dray-fleet/dray/actors/internal/wire/pb"
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/truck"
 )
@@ -30,6 +31,8 @@ type shift struct {
 	own      *policy.Mix
 	logger   *zap.Logger
 	welcomed chan struct{}
+	// vetted is true once its own policies have suited a fleet. A type's last truck may leave later.
+	vetted bool
 
 	mutex   sync.Mutex
 	decoder wire.Decoder
@@ -100,6 +103,16 @@ func (s *shift) muster(l line, m *pb.Muster) error {
 	muster, err := s.decoder.Muster(m)
 	if err != nil {
 		return err
+	}
+	if s.own != nil && !s.vetted {
+		fleet := &freight.Day{}
+		for _, name := range muster.Types {
+			fleet.Trucks = append(fleet.Trucks, freight.Truck{Type: name})
+		}
+		if err := s.own.Check(fleet); err != nil {
+			return Refusal(err.Error())
+		}
+		s.vetted = true
 	}
 	sent := make([]policy.Policy, len(muster.Policies))
 	for i := range sent {

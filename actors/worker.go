@@ -65,8 +65,9 @@ func Work(ctx context.Context, options WorkerOptions) error {
 		}
 		said = text
 	}
-	for failed, everJoined, penalty := 0, false, callPause; ; {
+	for failed, everJoined, vetted, penalty := 0, false, false, callPause; ; {
 		s := newShift(options.Policies, options.Logger)
+		s.vetted = vetted
 		l, err := caller.Call(options.Board, hello, func(l *link.Link, m proto.Message) { s.receive(l, m) })
 		if err != nil {
 			return err
@@ -76,7 +77,7 @@ func Work(ctx context.Context, options WorkerOptions) error {
 		if failed++; !link.FailedHandshake(err) {
 			failed = 0
 		}
-		switch everJoined = everJoined || joined; {
+		switch everJoined, vetted = everJoined || joined, s.vetted; {
 		case ctx.Err() != nil:
 			return nil
 		case errors.As(err, new(Refusal)), errors.As(err, new(truckError)):

@@ -17,7 +17,7 @@ func (s *Service) Export(date string) (*freight.Day, *freight.Plan, error) {
 	if date == Today {
 		date = midnight.Format(time.DateOnly)
 	}
-	if _, err := midnightOn(date, midnight.Location()); err != nil {
+	if _, err := desk.MidnightOn(date, midnight.Location()); err != nil {
 		return nil, nil, err
 	}
 	// The current records go first: if midnight has just put them away, the date's shelf has them.
@@ -38,5 +38,5 @@ func (s *Service) Export(date string) (*freight.Day, *freight.Plan, error) {
 	if records == nil {
 		return nil, nil, desk.Refuse(desk.Unknown, "the journal has nothing of %s", date)
 	}
-	return desk.ExportOnRoads(records, s.pastRoads)
+	return desk.Export(records, s.pastRoads)
 }

@@ -1,16 +1,12 @@
 package live
 
 import (
-	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/dray-fleet/dray/actors"
-	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/live/desk"
 )
 
@@ -30,9 +26,6 @@ type floor struct {
 	closed time.Time
 	// reseat is true if a worker has come or gone since the board's last step began.
 	reseat bool
-	// fleet is the crew's, and away has the ids of those whose own worker is out of reach.
-	fleet []freight.Truck
-	away  []string
 }
 
 // stepMarket has the board take a step, if it is free and has news or a reason of its own. It reports whether it is at work.
@@ -66,26 +59,6 @@ func (l *loop) hearOfWorker(notice actors.Notice) {
 	l.reseat = true
 }
 
-// markAway tells the planner which trucks are unavailable, if that has changed.
-func (l *loop) markAway(trucks []int32) {
-	if slices.EqualFunc(trucks, l.away, func(truck int32, id string) bool { return l.fleet[truck].ID == id }) {
-		return
-	}
-	l.away = nil
-	for _, truck := range trucks {
-		l.away = append(l.away, l.fleet[truck].ID)
-	}
-	const listed = 20
-	text := "every truck has its worker again"
-	if len(l.away) > 0 {
-		text = "unavailable until their worker returns: " + strings.Join(l.away[:min(len(l.away), listed)], ", ")
-	}
-	if len(l.away) > listed {
-		text += fmt.Sprintf(" and %d more", len(l.away)-listed)
-	}
-	l.desk.Notify(text, desk.Notice{Source: "workers", Trouble: len(l.away) > 0})
-}
-
 func (l *loop) hurried() bool {
 	return !l.options.Stepped && !l.eager.IsZero() && time.Since(l.eager) > patience
 }
@@ -96,9 +69,7 @@ func (l *loop) musterCrew() (err error) {
 	l.clerk = &desk.Clerk{}
 	options.Policies, options.Observer = l.mix(), l.clerk.Observe
 	l.wake = math.Inf(1)
-	setup := l.desk.Muster()
-	l.fleet = setup.Day.Trucks
-	l.crew, err = l.options.Workers.Start(setup, options, l.options.Logger.WithOptions(zap.IncreaseLevel(max(zap.WarnLevel, l.options.Logger.Level()))))
+	l.crew, err = l.options.Workers.Start(l.desk.Muster(), options, l.options.Logger.WithOptions(zap.IncreaseLevel(max(zap.WarnLevel, l.options.Logger.Level()))))
 	return err
 }
 
@@ -117,7 +88,7 @@ func (l *loop) settle(turn actors.Turn) {
 		l.fail(turn.Err)
 	default:
 		l.wake = turn.Wake
-		l.markAway(turn.Away)
+		l.desk.SetAway(turn.Away)
 		l.desk.Settle(l.clerk, turn.Dispatches, turn.Wake <= l.desk.Now())
 	}
 }

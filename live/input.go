@@ -98,7 +98,7 @@ func isJSON(body []byte) bool {
 // on returns the midnight of a date, by default the frame's own, and the minutes until then.
 func (f Frame) on(date string) (midnight time.Time, ahead float64, err error) {
 	if midnight = f.Midnight; date != "" {
-		midnight, err = midnightOn(date, midnight.Location())
+		midnight, err = desk.MidnightOn(date, midnight.Location())
 	}
 	return midnight, midnight.Sub(f.Midnight).Minutes(), err
 }

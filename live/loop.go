@@ -46,7 +46,8 @@ func newLoop(s *Service) (*loop, error) {
 	case l.desk == nil && o.Fleet == nil:
 		return nil, OptionError{errors.New("the data folder is new, so the service needs a fleet")}
 	case l.desk == nil:
-		midnight, err := midnightOn(o.Fleet.Date, cmp.Or(o.Desk.Zone, time.Local))
+		zone := cmp.Or(o.Desk.Zone, time.Local)
+		midnight, err := desk.MidnightOn(cmp.Or(o.Fleet.Date, time.Now().In(zone).Format(time.DateOnly)), zone)
 		if err == nil {
 			l.desk, err = desk.New(o.Fleet, midnight, simulated, o.Desk, s.journal)
 		}
@@ -79,18 +80,6 @@ func newLoop(s *Service) (*loop, error) {
 	}
 	_, err := l.commit()
 	return l, err
-}
-
-// midnightOn returns the instant at which a date began, or today if it is empty.
-func midnightOn(date string, zone *time.Location) (time.Time, error) {
-	if date == "" {
-		return desk.MidnightOf(time.Now().In(zone)), nil
-	}
-	noon, err := time.ParseInLocation(time.DateOnly+" 15", date+" 12", zone)
-	if err != nil {
-		return noon, desk.Refuse(desk.Invalid, "date is %.32q; it must be like 2024-01-31", date)
-	}
-	return desk.MidnightOf(noon), nil
 }
 
 // restore replaces the desk with the one on disk, if there is one.

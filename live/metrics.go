@@ -64,5 +64,6 @@ func (c statusCollector) Collect(metrics chan<- prometheus.Metric) {
 		gauge("dray_journal_bytes", "The part of the journal's file that is in use.", float64(size), nil)
 	}
 	gauge("dray_trucks", "Trucks in service.", float64(status.Trucks), nil)
+	gauge("dray_unavailable_trucks", "Trucks whose own worker is out of reach.", float64(len(status.Unavailable)), nil)
 	gauge("dray_damaged_orders", "Unfinished orders whose rows are damaged.", float64(len(status.Damaged)), nil)
 }

@@ -114,6 +114,8 @@ func TestTwoWorkersGiveTheOneProcessPlanAndStrangersAreRefused(t *testing.T) {
 	dir, day := siteFor(t, sim.Scenario{Number: 3})
 	_, err := certs.Issue(filepath.Join(dir, "other"), []string{"north"}, 1)
 	must(t, err)
+	_, err = certs.Issue(dir, []string{"leaked"}, 1)
+	must(t, cmp.Or(err, certs.Revoke(dir, []string{"leaked"})))
 	address := "127.0.0.1:0"
 	for i, name := range market.Names() {
 		run := []string{"run", "day.json", "--json", "--market", name, "--disrupt", "noise=0.2,breakdowns=0.1,changes=0.1"}
@@ -126,7 +128,8 @@ func TestTwoWorkersGiveTheOneProcessPlanAndStrangersAreRefused(t *testing.T) {
 			for want, args := range map[string][]string{
 				"the handshake failed":        nil,
 				"signed by unknown authority": {"--identity", "other/north.pem"},
-				"belongs to worker north":     {"--identity", "south.pem", "--trucks", day.Trucks[0].ID},
+				"is not revoked":              {"--identity", "leaked.pem"},
+				"belongs to worker north":     {"--identity", "south.pem", "--only-trucks", day.Trucks[0].ID},
 			} {
 				stranger := launch(t, dir, nil, append(args, "worker", "--join", address)...)
 				if status := stranger.exit(); status != 2 || !strings.Contains(stranger.said.String(), want) {
@@ -349,7 +352,12 @@ func TestAServiceOutlastsItsWorkersFaultsAndTheyItsRestart(t *testing.T) {
 		told := func(text string, only bool) {
 			await(t, "the planner is told "+text, func() bool { return !only || strings.Contains(p.text("/v1/notices"), text) })
 		}
-		tr.suffer(awards.Load, func() { told("worker returns: "+fleet.Trucks[0].ID+", ", tr.carrier) })
+		tr.suffer(awards.Load, func() {
+			told("worker returns: "+fleet.Trucks[0].ID+", ", tr.carrier)
+			if away := p.status().Unavailable; tr.carrier != (len(away) == 2) || tr.carrier != strings.Contains(p.text("/v1/trucks"), `"unavailable":true`) {
+				t.Errorf("unavailable: %v", away)
+			}
+		})
 		mended := time.Now()
 		tr.board.says("worker north has joined")
 		t.Logf("it was back %.3f s after the fault ended", time.Since(mended).Seconds())

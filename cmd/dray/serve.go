@@ -20,6 +20,7 @@ import (
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/dayfile/table"
 	"github.com/dray-fleet/dray/internal/broker"
+	"github.com/dray-fleet/dray/internal/certs"
 	"github.com/dray-fleet/dray/live"
 	"github.com/dray-fleet/dray/live/api"
 	"github.com/dray-fleet/dray/live/desk"
@@ -48,7 +49,8 @@ type serveFlags struct {
 	fleet, mapping, zone, tokenFile string
 	mapped                          []string
 	clock, drivers, dateOrder       string
-	natsURL, prefix, watch          string
+	natsURL, natsAddress            string
+	prefix, watch                   string
 	maxMegabytes                    uint32
 	demo                            bool
 	hub                             hubFlags
@@ -91,7 +93,7 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.PolicySpecs, "policy", nil, "`[TYPE=]NAME_OR_FILE`, repeatable, as for dray run; a swap overrides it")
 	choiceVar(flags, &o.Play.Market, "market", "how orders are awarded", market.Names()...)
 	settingFlags(flags, &o.Play, "rounds", "even", "change-price", "foresight")
-	flags.Uint64Var(&o.Play.Seed, "seed", 0, "seed of trading, of the demonstration, and of the policies that draw random numbers")
+	flags.Uint64Var(&o.Play.Seed, "seed", 0, "the seed, `N`, of trading, of the demonstration, and of the policies that draw random numbers")
 
 	flags.BoolVar(&o.Desk.Advisory, "advisory", false, "only propose: nothing is published unless the planner does it")
 	flags.BoolVar(&o.Desk.ApproveMoves, "approve-moves", false, "revoke a published order only with the planner's approval")
@@ -118,7 +120,7 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 
 	flags.StringVar(&f.natsURL, "nats", "", "take orders from, and publish awards to, the NATS server at `URL`, or an "+embeddedNATS+" one; also "+natsVariable)
 	flags.StringVar(&f.prefix, "nats-prefix", feed.DefaultPrefix, "use the subjects `PREFIX`.orders and PREFIX.awards")
-	flags.IntVar(&f.nats.Port, "nats-port", broker.DefaultPort, "the embedded server's `PORT`, on loopback")
+	flags.StringVar(&f.natsAddress, "nats-listen", broker.DefaultAddress, "embed that server at `HOST:PORT`; beyond loopback it needs a token and --tls-cert")
 	flags.StringVar(&f.nats.Credentials, "nats-creds", "", "the credentials `FILE` for your server")
 	flags.StringVar(&f.nats.CA, "nats-ca", "", "trust the PEM certificates in `FILE` for your server")
 }
@@ -141,7 +143,7 @@ func (f *serveFlags) check(flags *pflag.FlagSet) (err error) {
 	f.natsURL = cmp.Or(f.natsURL, os.Getenv(natsVariable))
 	embedded := f.natsURL == embeddedNATS
 	for name, applies := range map[string]bool{
-		"nats-prefix": f.natsURL != "", "nats-port": embedded, "nats-creds": f.natsURL != "" && !embedded, "nats-ca": f.natsURL != "" && !embedded,
+		"nats-prefix": f.natsURL != "", "nats-listen": embedded, "nats-creds": f.natsURL != "" && !embedded, "nats-ca": f.natsURL != "" && !embedded,
 	} {
 		if flags.Changed(name) && !applies {
 			return fmt.Errorf("--%s does not apply with this --nats", name)
@@ -220,6 +222,9 @@ func (f *serveFlags) serve(cmd *cobra.Command, logger *zap.Logger) (err error) {
 		return badInput(err)
 	}
 	defer f.door.Close()
+	if err := f.planNATS(); err != nil {
+		return badInput(err)
+	}
 	if f.options.Logger = logger; f.options.Data == "" && f.demo {
 		if f.options.Data, err = os.MkdirTemp("", "dray-demo-"); err != nil {
 			return err
@@ -240,15 +245,31 @@ func (f *serveFlags) serve(cmd *cobra.Command, logger *zap.Logger) (err error) {
 	return errors.Join(f.run(cmd, service), service.Close())
 }
 
+// planNATS says which server the feeds use, if any. The door must be open.
+func (f *serveFlags) planNATS() error {
+	if f.nats.Token = f.door.Token; f.natsURL != embeddedNATS {
+		f.nats.URL = f.natsURL
+		return f.nats.Check()
+	}
+	if err := f.nats.ListenAt(f.natsAddress); err != nil {
+		return fmt.Errorf("--nats-listen %w", err)
+	}
+	if certs.Loopback(f.nats.Host) {
+		return nil
+	}
+	// The token is the API's too, so it must not cross the network in the clear.
+	if f.nats.TLS = f.door.TLS(); f.nats.TLS == nil || f.nats.Token == "" {
+		return fmt.Errorf("other machines can reach %s, so --nats-listen needs a token, and --tls-cert with --tls-key", f.natsAddress)
+	}
+	return nil
+}
+
 // run connects the feeds and answers requests, until a signal comes or the service fails.
 func (f *serveFlags) run(cmd *cobra.Command, service *live.Service) error {
 	ctx, stop := context.WithCancel(cmd.Context())
 	var feeds []func(context.Context)
 	if f.natsURL != "" {
-		f.nats.Dir, f.nats.Token, f.nats.Logger = filepath.Join(f.options.Data, "nats"), f.door.Token, service.Logger()
-		if f.natsURL != embeddedNATS {
-			f.nats.URL = f.natsURL
-		}
+		f.nats.Dir, f.nats.Logger = filepath.Join(f.options.Data, "nats"), service.Logger()
 		connection, err := broker.Open(f.nats)
 		if err != nil {
 			stop()

@@ -293,7 +293,7 @@ func TestTLSAndATokenKeepSecretsOutOfTheLog(t *testing.T) {
 	} {
 		must(t, os.WriteFile(filepath.Join(dir, name), text, 0o600))
 	}
-	p := serve(t, dir, "--demo", "--data", "data", "--tls-cert", "cert", "--tls-key", "key", "--token-file", "token", "--log-level", "debug", "--nats", "embedded", "--nats-port", "0")
+	p := serve(t, dir, "--demo", "--data", "data", "--tls-cert", "cert", "--tls-key", "key", "--token-file", "token", "--log-level", "debug", "--nats", "embedded", "--nats-listen", "127.0.0.1:0")
 	if p.HTTP = lender.Client(); !strings.HasPrefix(p.URL, "https:") || !strings.Contains(p.text("/v1/status?token="+token), `"status":401`) {
 		t.Errorf("%s lets a stranger in", p.URL)
 	}
@@ -324,7 +324,7 @@ func TestTheServiceGuidesCommandsRun(t *testing.T) {
 						if p != nil {
 							p.stop()
 						}
-						p = serve(t, dir, strings.Fields(strings.Replace(args, "--nats embedded", "--nats embedded --nats-port 0", 1))...)
+						p = serve(t, dir, strings.Fields(strings.Replace(args, "--nats embedded", "--nats embedded --nats-listen 127.0.0.1:0", 1))...)
 						continue
 					}
 					curls += strings.Count(command, "curl ")

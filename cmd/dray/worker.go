@@ -36,7 +36,7 @@ func (a *app) workerCommand() *cobra.Command {
 			"instead. SIGTERM or Ctrl-C stops it.",
 		Example: `  dray worker
   dray worker --join board.example.com:7700 --identity south.pem
-  dray worker --join board.example.com:7700 --identity north.pem --trucks T1,T2 --policy ours.safetensors
+  dray worker --join board.example.com:7700 --identity north.pem --only-trucks T1,T2 --policy ours.safetensors
   dray worker --jobs nats://study.example.com:4222 --identity north.pem`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.work(cmd, &f) },
@@ -46,7 +46,7 @@ func (a *app) workerCommand() *cobra.Command {
 	flags.StringVar(&f.hosting.Board, "join", actors.DefaultAddress, "host trucks for the board at `HOST:PORT`")
 	flags.StringVar(&f.hosting.Address, "listen", "", "take the board's call back at `HOST:PORT` (default: a free port, on loopback if the board is)")
 	flags.StringVar(&f.hosting.Name, "name", "", "its `NAME`, for the board's --carrier; an identity has its own")
-	flags.StringSliceVar(&f.hosting.Trucks, "trucks", nil, "host only the trucks with these `IDS`, which nobody else then may")
+	flags.StringSliceVar(&f.hosting.Trucks, "only-trucks", nil, "host only the trucks with these `IDS`, which nobody else then may")
 	flags.StringArrayVar(&f.policies, "policy", nil, "`[TYPE=]NAME_OR_FILE`, repeatable, as for dray run: its own trucks' policy, which never leaves it (default: the board's)")
 	flags.BoolVar(&f.hosting.Once, "once", false, "stop when the board has finished, rather than wait for the next")
 	cmd.MarkFlagsMutuallyExclusive("identity", "name")
@@ -70,8 +70,8 @@ func (a *app) work(cmd *cobra.Command, f *workerFlags) (err error) {
 func (a *app) hostTrucks(cmd *cobra.Command, f *workerFlags) error {
 	options := f.hosting
 	options.Trucks, options.Identity, options.Logger, options.Say = truckList(options.Trucks), f.identityFile, a.logger, sayTo(cmd)
-	if len(options.Trucks) == 0 && cmd.Flags().Changed("trucks") {
-		return badInputf("--trucks is empty; it must be like T1,T2")
+	if len(options.Trucks) == 0 && cmd.Flags().Changed("only-trucks") {
+		return badInputf("--only-trucks is empty; it must be like T1,T2")
 	}
 	options.Name = cmp.Or(options.Name, defaultName(options.Trucks))
 	if f.policies != nil {

@@ -4,10 +4,12 @@ package broker
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +23,9 @@ import (
 
 // DefaultPort is that of NATS.
 const DefaultPort = nats.DefaultPort
+
+// DefaultAddress is where an embedded server usually listens.
+const DefaultAddress = loopback + ":4222"
 
 const loopback = "127.0.0.1"
 
@@ -39,6 +44,8 @@ type Options struct {
 	Token string
 	// Host, if set, replaces the loopback interface.
 	Host string
+	// TLS, if set, is what it serves with.
+	TLS *tls.Config
 	// Scratch spares it from syncing, for streams that are of no use after a crash.
 	Scratch bool
 
@@ -62,8 +69,19 @@ var ErrExposed = errors.New("any address but a loopback one needs --identity, wi
 // ErrBadURL does not quote the URL, which may hold a password.
 var ErrBadURL = errors.New("the NATS server's URL must be like nats://HOST:4222")
 
-// check looks at each address that would be used.
-func (o *Options) check() error {
+// ListenAt sets the embedded server's host and port from HOST:PORT. An empty host is every interface.
+func (o *Options) ListenAt(address string) error {
+	host, port, err := net.SplitHostPort(address)
+	number, badPort := strconv.ParseUint(port, 10, 16)
+	if err != nil || badPort != nil {
+		return fmt.Errorf("is %.100q; it must be like %s", address, DefaultAddress)
+	}
+	o.Host, o.Port = cmp.Or(host, "0.0.0.0"), int(number)
+	return nil
+}
+
+// Check looks at each address that would be used, as [Open] does.
+func (o *Options) Check() error {
 	hosts := []string{cmp.Or(o.Host, loopback)}
 	if o.URL != "" {
 		hosts = nil
@@ -85,7 +103,7 @@ func (o *Options) check() error {
 
 // Open connects to a user's server, which need not be up yet, or starts the embedded one.
 func Open(options Options) (*Broker, error) {
-	if err := options.check(); err != nil {
+	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	b, log := &Broker{}, options.Logger
@@ -146,7 +164,7 @@ func (b *Broker) embed(options *Options) (err error) {
 	// By default it would listen on every interface, and acknowledge what is not yet on disk.
 	settings := &server.Options{
 		Host: cmp.Or(options.Host, loopback), Port: port, Authorization: options.Token, NoSigs: true,
-		JetStream: true, StoreDir: options.Dir, SyncAlways: !options.Scratch,
+		JetStream: true, StoreDir: options.Dir, SyncAlways: !options.Scratch, TLSConfig: options.TLS,
 	}
 	if options.Identity != nil {
 		settings.TLSConfig, settings.TLSVerify = options.Identity.Server(), true

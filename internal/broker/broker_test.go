@@ -1,6 +1,9 @@
 package broker_test
 
 import (
+	"crypto/tls"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strconv"
 	"strings"
@@ -34,5 +37,26 @@ func TestTheEmbeddedServerIsOnLoopbackBehindItsToken(t *testing.T) {
 func TestABadURLsPasswordIsNotRepeated(t *testing.T) {
 	if _, err := broker.Open(broker.Options{URL: "nats://me:hunter2@[nowhere", Logger: zap.NewNop()}); err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnEmbeddedServerWithTLSTakesNothingInTheClear(t *testing.T) {
+	lender := httptest.NewTLSServer(nil) // It has a certificate, and a client that trusts it.
+	defer lender.Close()
+	b, err := broker.Open(broker.Options{Dir: t.TempDir(), Token: "secret", TLS: &tls.Config{Certificates: lender.TLS.Certificates}, Logger: zap.NewNop()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer b.Close()
+	if err := b.Connected(); err != nil {
+		t.Error(err)
+	}
+	client, err := nats.Connect(b.EmbeddedURL(), nats.Token("secret"), nats.Secure(lender.Client().Transport.(*http.Transport).TLSClientConfig))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	if !client.TLSRequired() {
+		t.Error("TLS is optional")
 	}
 }

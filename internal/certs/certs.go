@@ -9,11 +9,13 @@ package certs
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/netip"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -46,11 +48,12 @@ type Identity struct {
 	Name    string
 	pair    tls.Certificate
 	trusted *x509.CertPool
+	revoked []string
 }
 
 // Load reads a file that [Issue] wrote, and checks that it is in date.
 func Load(file string) (*Identity, error) {
-	pair, err := loadPair(file)
+	pair, revoked, err := loadPair(file)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +64,7 @@ func Load(file string) (*Identity, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	id := &Identity{Name: pair.Leaf.Subject.CommonName, pair: pair, trusted: x509.NewCertPool()}
+	id := &Identity{Name: pair.Leaf.Subject.CommonName, pair: pair, trusted: x509.NewCertPool(), revoked: revoked}
 	id.trusted.AddCert(root)
 	if _, err := pair.Leaf.Verify(x509.VerifyOptions{Roots: id.trusted, DNSName: HostName(id.Name)}); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -87,27 +90,35 @@ func LoadWorker(file string) (*Identity, error) {
 	return id, err
 }
 
-func loadPair(file string) (tls.Certificate, error) {
+// loadPair also returns the names of the workers that the file has revoked.
+func loadPair(file string) (pair tls.Certificate, revoked []string, err error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
-		return tls.Certificate{}, err
+		return pair, nil, err
 	}
-	pair, err := tls.X509KeyPair(text, text)
-	if err != nil {
-		return pair, fmt.Errorf("%s is not a file from 'dray certs': %w", file, err)
+	if pair, err = tls.X509KeyPair(text, text); err != nil {
+		return pair, nil, fmt.Errorf("%s is not a file from 'dray certs': %w", file, err)
 	}
-	return pair, nil
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == revocation {
+			revoked = append(revoked, string(block.Bytes))
+		}
+	}
+	return pair, revoked, nil
 }
 
 // Server returns the settings for listening. The board lets in any holder of a
-// certificate from its authority, and a worker only the board.
+// certificate from its authority but those that are revoked, and a worker only the board.
 func (id *Identity) Server() *tls.Config {
 	return &tls.Config{
 		MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{id.pair},
 		ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: id.trusted,
 		VerifyConnection: func(state tls.ConnectionState) error {
-			if id.Name != Board && PeerName(&state) != Board {
+			switch peer := PeerName(&state); {
+			case id.Name != Board && peer != Board:
 				return errors.New("only the board may call a worker")
+			case slices.Contains(id.revoked, peer):
+				return fmt.Errorf("worker %s is revoked", peer)
 			}
 			return nil
 		},

@@ -102,3 +102,26 @@ func TestIssuingAgainOnlyAdds(t *testing.T) {
 		}
 	}
 }
+
+func TestARevokedWorkerStaysOutAndTheOthersKeepTheirFiles(t *testing.T) {
+	dir, load := issue(t, "north", "south")
+	north, south := load("north").Client(certs.Board), load("south").Client(certs.Board)
+	if err := certs.Revoke(dir, []string{"north"}); err != nil {
+		t.Fatal(err)
+	}
+	for _, board := range []string{"as revoked", "renewed"} {
+		if _, err := handshake(t, north, load(certs.Board).Server()); err == nil {
+			t.Errorf("the board's file, %s, lets north in", board)
+		}
+		if _, err := handshake(t, south, load(certs.Board).Server()); err != nil {
+			t.Errorf("the board's file, %s: %v", board, err)
+		}
+		removed := os.Remove(certs.File(dir, certs.Board))
+		if _, err := certs.Issue(dir, []string{"south"}, 1); errors.Join(removed, err) != nil {
+			t.Fatal(removed, err)
+		}
+	}
+	if _, err := certs.Issue(dir, []string{"north"}, 1); err == nil {
+		t.Error("the name was issued again")
+	}
+}

@@ -13,12 +13,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
 const (
 	authority = "authority"
 	extension = ".pem"
+	// revocation is the type of a PEM block that holds a worker's name.
+	revocation = "DRAY REVOKED WORKER"
 
 	day = 24 * time.Hour
 	// MaxDays bounds the life of a machine's certificate, and is that of the authority's.
@@ -32,7 +35,7 @@ func File(dir, name string) string { return filepath.Join(dir, name+extension) }
 // for each worker, good for so many days. It replaces nothing, and returns the files that it made.
 func Issue(dir string, workers []string, days int) (made []string, err error) {
 	if days < 1 || days > MaxDays {
-		return nil, fmt.Errorf("days is %d; it must be from 1 to %d", days, MaxDays)
+		return nil, fmt.Errorf("valid-days is %d; it must be from 1 to %d", days, MaxDays)
 	}
 	for _, name := range workers {
 		if err := CheckWorkerName(name); err != nil {
@@ -53,9 +56,14 @@ func Issue(dir string, workers []string, days int) (made []string, err error) {
 		}
 		made = append(made, rootFile)
 	}
-	root, err := loadPair(rootFile)
+	root, revoked, err := loadPair(rootFile)
 	if err != nil {
 		return made, err
+	}
+	for _, name := range workers {
+		if slices.Contains(revoked, name) {
+			return made, fmt.Errorf("the name %s is revoked; give the worker another", name)
+		}
 	}
 	for _, name := range append([]string{Board}, workers...) {
 		if file := File(dir, name); !exists(file) {
@@ -70,7 +78,41 @@ func Issue(dir string, workers []string, days int) (made []string, err error) {
 			made = append(made, file)
 		}
 	}
-	return made, nil
+	return made, revokeIn(File(dir, Board), revoked)
+}
+
+// Revoke has the board's file refuse, for good, every certificate of some workers' names.
+// The authority's file remembers them for the board's next.
+func Revoke(dir string, workers []string) error {
+	for _, name := range workers {
+		if err := CheckWorkerName(name); err != nil {
+			return err
+		}
+	}
+	if err := revokeIn(File(dir, authority), workers); err != nil {
+		return err
+	}
+	return revokeIn(File(dir, Board), workers)
+}
+
+// revokeIn adds to a file the revocations that it lacks.
+func revokeIn(file string, workers []string) error {
+	_, revoked, err := loadPair(file)
+	var text []byte
+	for _, name := range workers {
+		if !slices.Contains(revoked, name) {
+			text = fmt.Appendf(text, "\n%s", pem.EncodeToMemory(&pem.Block{Type: revocation, Bytes: []byte(name)}))
+		}
+	}
+	if err != nil || text == nil {
+		return err
+	}
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(text)
+	return errors.Join(err, out.Close())
 }
 
 func exists(file string) bool {

@@ -163,3 +163,27 @@ func TestTheDashboardKnowsOfAChangeOutsideItsTimeline(t *testing.T) {
 	w.nextDay()
 	w.Want("GET /v1/timeline", "", http.StatusOK, "'ahead':-60},{'from':-1260,'ahead':0}]")
 }
+
+func TestTheExportOfAChangeOfTheClocksServesAsAFleet(t *testing.T) {
+	eachWeekend(t, func(fleet *freight.Day) {
+		fleet.Trucks[0].End, fleet.Terminals[0].Opens, fleet.Terminals[0].Closes = new(18*60.0), 5*60, 22*60
+		fleet.Rules.Speeds = []freight.Speed{{From: 7 * 60, Factor: 0.5}, {From: 9 * 60, Factor: 1}}
+	}, func(w weekend) {
+		for range 2 { // The eve, and the date itself.
+			exported, _, err := w.Export("today")
+			if err != nil {
+				w.t.Fatal(err)
+			}
+			options := w.Options
+			options.Data, options.Fleet = w.t.TempDir(), exported
+			other := livetest.Start(w.t, options)
+			other.Restart()
+			for range 3 {
+				other.Want("POST /v1/clock/next-day", "", http.StatusOK)
+			}
+			other.Want("GET /v1/days/today/day", "", http.StatusOK,
+				"'start': 360, 'end': 1080", "'opens': 300, 'closes': 1320", "{'from': 420, 'factor': 0.5}, {'from': 540, 'factor': 1}")
+			w.nextDay()
+		}
+	})
+}

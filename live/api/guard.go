@@ -16,9 +16,6 @@ import (
 	"github.com/dray-fleet/dray/live/dashboard"
 )
 
-// IsLoopback reports whether a host, without its port, can only be this machine.
-func IsLoopback(host string) bool { return certs.Loopback(host) }
-
 // guard turns away strangers, other sites' pages, and more than the service can take.
 func guard(next http.Handler, token string) http.Handler {
 	origins, uploads, want := http.NewCrossOriginProtection(), make(gate, MaxUploads), sha256.Sum256([]byte(token))
@@ -38,7 +35,7 @@ func guard(next http.Handler, token string) http.Handler {
 		site := r.Header.Get("Sec-Fetch-Site")
 		switch {
 		// A page that has pointed its own name at this machine still sends that name. It has no token to send.
-		case token == "" && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+		case token == "" && !certs.Loopback((&url.URL{Host: r.Host}).Hostname()):
 			refuse(w, http.StatusForbidden, "without a token, the service answers only to localhost and loopback addresses")
 		case origins.Check(r) != nil, !public && (site == "cross-site" || site == "same-site"):
 			refuse(w, http.StatusForbidden, "another site's page may not use this service")

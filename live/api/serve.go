@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/net/netutil"
 
+	"github.com/dray-fleet/dray/internal/certs"
 	"github.com/dray-fleet/dray/live"
 )
 
@@ -33,6 +34,7 @@ type Door struct {
 	CertFile, KeyFile string
 
 	listener net.Listener
+	secure   *tls.Config
 }
 
 // Open checks the door and starts listening.
@@ -41,28 +43,30 @@ func (d *Door) Open() error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("the address to listen on must be HOST:PORT: %w", err)
-	case d.Token == "" && !IsLoopback(host):
+	case d.Token == "" && !certs.Loopback(host):
 		return fmt.Errorf("other machines can reach %s, so the service needs a token", d.Address)
 	case d.Token != "" && len(d.Token) < MinTokenBytes:
 		return fmt.Errorf("the token has %d characters; it needs at least %d", len(d.Token), MinTokenBytes)
 	}
-	var secure *tls.Config
 	if d.CertFile != "" || d.KeyFile != "" {
 		certificate, err := tls.LoadX509KeyPair(d.CertFile, d.KeyFile)
 		if err != nil {
 			return fmt.Errorf("the TLS certificate and key: %w", err)
 		}
-		secure = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+		d.secure = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
 	}
 	listener, err := net.Listen("tcp", d.Address)
 	if err != nil {
 		return err
 	}
-	if d.listener = netutil.LimitListener(listener, MaxConnections); secure != nil {
-		d.listener = tls.NewListener(d.listener, secure)
+	if d.listener = netutil.LimitListener(listener, MaxConnections); d.secure != nil {
+		d.listener = tls.NewListener(d.listener, d.secure)
 	}
 	return nil
 }
+
+// TLS returns a copy of an open door's settings for that, or nil if it has none.
+func (d *Door) TLS() *tls.Config { return d.secure.Clone() }
 
 // URL returns where an open door is.
 func (d *Door) URL() string {
@@ -77,7 +81,7 @@ func (d *Door) Close() { _ = d.listener.Close() }
 
 // Serve answers at an open door until the context ends, and then lets the requests in progress finish.
 func (d *Door) Serve(ctx context.Context, service *live.Service) error {
-	if host, _, _ := net.SplitHostPort(d.Address); d.CertFile == "" && !IsLoopback(host) {
+	if host, _, _ := net.SplitHostPort(d.Address); d.CertFile == "" && !certs.Loopback(host) {
 		service.Logger().Warn("without TLS, the token and the orders cross the network in the clear")
 	}
 	server := &http.Server{

@@ -3,7 +3,9 @@ package desk
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
@@ -253,4 +255,35 @@ func (d *Desk) takeDispatch(dispatch *market.Dispatch) {
 		d.detach(o)
 	}
 	d.board.trucks.add(t)
+}
+
+// SetAway says which of the board's trucks are out of its reach, and tells the planner if that has changed.
+func (d *Desk) SetAway(trucks []int32) {
+	away := make(map[string]bool, len(trucks))
+	for _, number := range trucks {
+		away[d.trucks[number].ID] = true
+	}
+	if maps.Equal(away, d.away) {
+		return
+	}
+	const listed = 20
+	d.away = away
+	text, ids := "every truck has its worker again", d.unavailable()
+	if len(ids) > 0 {
+		text = "unavailable until their worker returns: " + strings.Join(ids[:min(len(ids), listed)], ", ")
+	}
+	if len(ids) > listed {
+		text += fmt.Sprintf(" and %d more", len(ids)-listed)
+	}
+	d.Notify(text, Notice{Source: "workers", Trouble: len(ids) > 0})
+}
+
+func (d *Desk) unavailable() []string {
+	ids := []string{}
+	for _, t := range d.trucks {
+		if d.away[t.ID] {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids
 }

@@ -115,6 +115,11 @@ func (c cycle) speeds(speeds []freight.Speed) []freight.Speed {
 	for i := range speeds {
 		speeds[i].From = min(withinDay(c.next(speeds[i].From)), minutesPerDay-1)
 	}
+	return tidySpeeds(speeds)
+}
+
+// tidySpeeds puts speeds in order, and keeps the first of any that begin together.
+func tidySpeeds(speeds []freight.Speed) []freight.Speed {
 	slices.SortStableFunc(speeds, func(a, b freight.Speed) int { return cmp.Compare(a.From, b.From) })
 	return slices.CompactFunc(speeds, func(a, b freight.Speed) bool { return a.From == b.From })
 }
@@ -129,24 +134,56 @@ func (c cycle) fit(rules *freight.Rules) {
 	}
 }
 
+// wholeDate returns the cycle of a day file. From 01:00, it reaches the end of a date of 25 hours.
+func (c clockChange) wholeDate() cycle { return cycle{c, min(60, c.At)} }
+
 // elapse converts a day to elapsed time throughout, as a day file has it. It leaves the lists that the day had alone.
 func (c clockChange) elapse(day *freight.Day) {
 	if c.Ahead == 0 {
 		return
 	}
-	// From 01:00, the cycle reaches the end of a date of 25 hours.
-	whole := cycle{c, min(60, c.At)}
-	day.Rules.Speeds = whole.speeds(day.Rules.Speeds)
-	day.Terminals, day.Trucks, day.Orders = slices.Clone(day.Terminals), slices.Clone(day.Trucks), slices.Clone(day.Orders)
-	for i := range day.Terminals {
-		p := &day.Terminals[i]
-		p.Opens, p.Closes = whole.hours(p.Opens, p.Closes)
-	}
-	for i, t := range day.Trucks {
-		day.Trucks[i] = withShift(t, c.elapsed)
-	}
+	whole := c.wholeDate()
+	convertFleet(day, c.elapsed, whole.hours)
+	day.Rules.Speeds, day.Orders = whole.speeds(day.Rules.Speeds), slices.Clone(day.Orders)
 	for i, o := range day.Orders {
 		day.Orders[i] = whole.order(o)
+	}
+}
+
+// show undoes [clockChange.elapse] for a day's fleet.
+func (c clockChange) show(fleet *freight.Day) {
+	if c.Ahead == 0 {
+		return
+	}
+	since := c.wholeDate().since
+	daily := func(elapsed float64) float64 {
+		if c.At >= minutesPerDay || since+withinDay(elapsed-since) < c.At {
+			return elapsed
+		}
+		return withinDay(elapsed + c.Ahead)
+	}
+	convertFleet(fleet, c.shown, func(opens, closes float64) (float64, float64) {
+		if from, until := daily(opens), daily(closes); from != until {
+			return from, until
+		}
+		return opens, closes
+	})
+	speeds := slices.Clone(fleet.Rules.Speeds)
+	for i := range speeds {
+		speeds[i].From = daily(speeds[i].From)
+	}
+	fleet.Rules.Speeds = tidySpeeds(speeds)
+}
+
+// convertFleet replaces a day's trucks and terminals with ones whose shifts and opening hours are converted.
+func convertFleet(day *freight.Day, moment func(float64) float64, hours func(opens, closes float64) (float64, float64)) {
+	day.Terminals, day.Trucks = slices.Clone(day.Terminals), slices.Clone(day.Trucks)
+	for i := range day.Terminals {
+		p := &day.Terminals[i]
+		p.Opens, p.Closes = hours(p.Opens, p.Closes)
+	}
+	for i, t := range day.Trucks {
+		day.Trucks[i] = withShift(t, moment)
 	}
 }
 

@@ -66,6 +66,8 @@ type Desk struct {
 	// unfinished counts the orders that are neither done nor cancelled.
 	unfinished int
 	damaged    []string
+	// away has the ids of the trucks whose own worker is out of reach. It is not in the records.
+	away map[string]bool
 
 	alarms   clock.Queue[alarm]
 	toReview list[*truck]

@@ -15,14 +15,9 @@ import (
 // Export returns a date as a day, and what was done on it as that day's plan, from
 // the records on the date's shelf or the current ones. An order belongs to the date
 // on which it ended. Those that are unfinished still are unserved, and those that
-// were cancelled are only in the plan. The plan's distances are estimated.
-func Export(records []journal.Record) (*freight.Day, *freight.Plan, error) {
-	return ExportOnRoads(records, nil)
-}
-
-// ExportOnRoads is [Export] with the distances of the roads that a function gives, if the
-// date had road times. The function may return nil for none.
-func ExportOnRoads(records []journal.Record, roads func([]freight.Site) *freight.Roads) (*freight.Day, *freight.Plan, error) {
+// were cancelled are only in the plan. If the date had road times, the plan's
+// distances are those that roads gives. That may be nil, or return nil, for estimates.
+func Export(records []journal.Record, roads func([]freight.Site) *freight.Roads) (*freight.Day, *freight.Plan, error) {
 	var fleet roster
 	var orders []*order
 	var errs []error

@@ -152,7 +152,7 @@ func New(day *freight.Day, midnight time.Time, simulated bool, settings Settings
 	if err != nil {
 		return nil, err
 	}
-	fleet := fleetOf(day)
+	fleet := filed(day, midnight.Location())
 	fleet.Date = midnight.Format(time.DateOnly)
 	intake, err := freight.NewIntake(fleet)
 	if err != nil {
@@ -161,7 +161,7 @@ func New(day *freight.Day, midnight time.Time, simulated bool, settings Settings
 	settings.Zone = midnight.Location()
 	d := blank(settings, archive)
 	d.head = head{ID: uuid.NewString(), Zone: settings.Zone.String(), Simulated: simulated}
-	d.roster, d.unsaved.roster = roster{Midnight: midnight, Filed: fleetOf(day), Exacting: !setup.Rules.Basic}, true
+	d.roster, d.unsaved.roster = roster{Midnight: midnight, Filed: fleetOf(fleet), Exacting: !setup.Rules.Basic}, true
 	d.enrol(intake)
 	return d, nil
 }

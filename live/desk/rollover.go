@@ -20,6 +20,15 @@ func MidnightOf(t time.Time) time.Time {
 	return midnight
 }
 
+// MidnightOn returns the instant at which a date, such as 2024-01-31, began.
+func MidnightOn(date string, zone *time.Location) (time.Time, error) {
+	noon, err := time.ParseInLocation(time.DateOnly+" 15", date+" 12", zone)
+	if err != nil {
+		return noon, Refuse(Invalid, "date is %.32q; it must be like 2024-01-31", date)
+	}
+	return MidnightOf(noon), nil
+}
+
 // NextMidnight returns the instant at which the date after a midnight's begins.
 func NextMidnight(midnight time.Time) time.Time { return MidnightOf(midnight.Add(36 * time.Hour)) }
 

@@ -46,6 +46,15 @@ func fleetOf(day *freight.Day) *freight.Day {
 	return &freight.Day{AreaKm: day.AreaKm, Rules: day.Rules, Terminals: day.Terminals, Trucks: day.Trucks}
 }
 
+// filed returns a day file's fleet as the clocks show it. The file has elapsed minutes, which differ if they change on its date.
+func filed(day *freight.Day, zone *time.Location) *freight.Day {
+	fleet := fleetOf(day)
+	if midnight, err := MidnightOn(day.Date, zone); err == nil {
+		changeAfter(midnight).show(fleet)
+	}
+	return fleet
+}
+
 // makeRules replaces the rules, and with them the board.
 func (d *Desk) makeRules() {
 	rules := *d.intake.Rules
@@ -181,7 +190,7 @@ func (d *Desk) SetNextRoster(trucks *dayfile.Records[freight.Truck]) error {
 
 // Refile makes a fleet file the next date's roster if it has changed since the last start, and reports whether it has.
 func (d *Desk) Refile(day *freight.Day) bool {
-	fleet := fleetOf(day)
+	fleet := filed(day, d.settings.Zone)
 	if sameJSON(fleet, d.roster.Filed) {
 		return false
 	}

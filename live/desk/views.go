@@ -92,11 +92,18 @@ func (d *Desk) whyWithoutTruck(o *order) (why string, hopeless bool) {
 	alone := &freight.Setup{Day: &freight.Day{Orders: []freight.Order{o.Order}}, Rules: d.rules, Jobs: []freight.Job{*o.job}}
 	alone.Jobs[0].Release = d.Now()
 	for _, t := range d.trucks {
-		if state := d.fresh(t.state.Number, 0); !t.out() && d.unfit(t, o) == freight.Allowed && d.rules.Price(&state, o.job, d.Now()).Refusal == freight.Allowed {
-			return "no truck has taken it yet", false
-		} else if !t.out() {
+		switch state := d.fresh(t.state.Number, 0); {
+		case t.out():
+		case d.unfit(t, o) != freight.Allowed || d.rules.Price(&state, o.job, d.Now()).Refusal != freight.Allowed:
 			alone.Trucks = append(alone.Trucks, state)
+		case d.away[t.ID]:
+			why = fmt.Sprintf("truck %s could do it, but its worker is out of reach", t.ID)
+		default:
+			return "no truck has taken it yet", false
 		}
+	}
+	if why != "" {
+		return why, true
 	}
 	if impossible := sim.Impossible(alone); len(impossible) > 0 && impossible[0].Reason != "" {
 		return impossible[0].Reason, true
@@ -164,13 +171,14 @@ func (d *Desk) Orders(filter Filter, offset, limit int) (page []*OrderState, tot
 // A TruckState is a truck and its work.
 type TruckState struct {
 	freight.Truck
-	Status   string           `json:"status" enum:"off-duty,idle,busy,broken-down,withdrawn"`
-	Position freight.Position `json:"position" doc:"Where it is thought to be now"`
-	Seen     *Sighting        `json:"seen,omitzero" doc:"Its last reported position"`
-	Chassis  bool             `json:"chassis" doc:"Whether it has an empty chassis"`
-	Free     float64          `json:"free" doc:"When this shift's published orders are expected to be done"`
-	Driven   float64          `json:"driven" doc:"Its minutes at the wheel by then, under the EU's hours"`
-	Schedule []Stop           `json:"schedule"`
+	Status      string           `json:"status" enum:"off-duty,idle,busy,broken-down,withdrawn"`
+	Unavailable bool             `json:"unavailable,omitzero" doc:"Its own worker is out of reach, so it wins no orders"`
+	Position    freight.Position `json:"position" doc:"Where it is thought to be now"`
+	Seen        *Sighting        `json:"seen,omitzero" doc:"Its last reported position"`
+	Chassis     bool             `json:"chassis" doc:"Whether it has an empty chassis"`
+	Free        float64          `json:"free" doc:"When this shift's published orders are expected to be done"`
+	Driven      float64          `json:"driven" doc:"Its minutes at the wheel by then, under the EU's hours"`
+	Schedule    []Stop           `json:"schedule"`
 }
 
 // A Stop is an order in a truck's schedule.
@@ -184,7 +192,7 @@ type Stop struct {
 
 func (d *Desk) truckState(t *truck) *TruckState {
 	now, outlook := t.state, d.outlook(t)
-	s := &TruckState{Truck: withShift(*d.listing(t), d.roster.Clocks.elapsed), Status: "idle", Seen: t.Seen, Free: outlook.Free, Driven: outlook.Driven, Schedule: []Stop{}}
+	s := &TruckState{Truck: withShift(*d.listing(t), d.roster.Clocks.elapsed), Status: "idle", Unavailable: d.away[t.ID], Seen: t.Seen, Free: outlook.Free, Driven: outlook.Driven, Schedule: []Stop{}}
 	if d.underWay(t) {
 		now, _ = d.stateAt(t, d.firstTrip(t), d.Now())
 	}
@@ -240,6 +248,7 @@ type Summary struct {
 	Lateness         float64  `json:"lateness"`
 	ExpectedLateness float64  `json:"expected_lateness"`
 	Trucks           int      `json:"trucks" doc:"Those in service"`
+	Unavailable      []string `json:"unavailable" doc:"The ids of the trucks whose own worker is out of reach"`
 	Trading          bool     `json:"trading" doc:"Whether the market is still at work on the latest news"`
 	Roads            string   `json:"roads,omitzero" doc:"Where road times come from; without it, legs are estimated"`
 	Holdups          []Holdup `json:"holdups"`
@@ -251,7 +260,7 @@ type Summary struct {
 func (d *Desk) Summary() *Summary {
 	s := &Summary{
 		Date: d.date(), Midnight: d.Midnight(), Time: d.instant(d.Now()), Now: d.Now(), Orders: map[Status]int{}, Trading: d.head.Trading,
-		Roads: d.RoadSource(), Holdups: d.Holdups(), Damaged: d.Damaged(), LastEvent: d.LastEvent(),
+		Unavailable: d.unavailable(), Roads: d.RoadSource(), Holdups: d.Holdups(), Damaged: d.Damaged(), LastEvent: d.LastEvent(),
 	}
 	for _, status := range Statuses() {
 		s.Orders[status] = 0

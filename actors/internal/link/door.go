@@ -4,9 +4,13 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"math"
 	"net"
+	"os"
+	"runtime/debug"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,11 +34,28 @@ const (
 )
 
 // version must be the same at both ends: a truck of another would decide otherwise.
-// The schema's checksum tells apart even builds that have no version.
 var version = sync.OnceValue(func() string {
 	schema, _ := proto.MarshalOptions{Deterministic: true}.Marshal(protodesc.ToFileDescriptorProto(pb.File_dray_proto)) // It was read from such bytes.
-	return fmt.Sprintf("%s, protocol %08x", build.Version(), crc32.ChecksumIEEE(schema))
+	return fmt.Sprintf("%s, protocol %08x", edition(build.Version()), crc32.ChecksumIEEE(schema))
 })
+
+// edition adds the program's checksum to a version that does not tell which source it was built from.
+// A library's user may have one program for the board and another for the workers, so theirs is not added.
+func edition(version string) string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Path != build.Module || strings.HasPrefix(version, "v") && !strings.HasSuffix(version, "+dirty") {
+		return version
+	}
+	path, _ := os.Executable()
+	program, err := os.Open(path)
+	if err != nil {
+		return version
+	}
+	defer program.Close() //nolint:errcheck // It was only read.
+	sum := crc32.NewIEEE()
+	_, _ = io.Copy(sum, program) // A short read matches no other.
+	return fmt.Sprintf("%s, program %08x", version, sum.Sum32())
+}
 
 func header(stream context.Context, key string) string {
 	if values := metadata.ValueFromIncomingContext(stream, key); len(values) == 1 {
@@ -62,6 +83,7 @@ type Door struct {
 func Listen(options Options, patience time.Duration, host Host) (*Door, error) {
 	d := &Door{host: host, patience: patience}
 	d.Options, d.accept = options, d.admit
+	version() // An upgrade may replace the program's file before a worker calls.
 	return d, d.start(maxAnswerBytes)
 }
 

@@ -113,3 +113,11 @@ func TestADoorTurnsAwayWhatIsNotASoundWorker(t *testing.T) {
 		t.Errorf("it was heard as %q", name)
 	}
 }
+
+func TestABuildWithoutAVersionIsKnownByItsProgram(t *testing.T) {
+	for version, summed := range map[string]bool{"v1.2.0": false, "(devel)": true, "v1.2.1-0.20240314000000-0123456789ab+dirty": true} {
+		if got := edition(version); strings.Contains(got, ", program ") != summed {
+			t.Errorf("%s is known as %s", version, got)
+		}
+	}
+}

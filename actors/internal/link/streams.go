@@ -61,7 +61,7 @@ func (n *node) open(_ context.Context, desc *grpc.StreamDesc, conn *grpc.ClientC
 type handshakeError struct{ detail string }
 
 func (e *handshakeError) Error() string {
-	return "the handshake failed; both ends need an --identity from the same 'dray certs' folder, or neither: " + e.detail
+	return "the handshake failed; both ends need an --identity from the same 'dray certs' folder that is not revoked, or neither: " + e.detail
 }
 
 type outgoing struct {

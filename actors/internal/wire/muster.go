@@ -22,6 +22,8 @@ type Muster struct {
 	Rules     *freight.Rules
 	Foresight *schedule.Foresight
 	Policies  []policy.Parcel
+	// Types has the fleet's types of truck and its terminals' zones, which a worker's own policies may name.
+	Types []string
 }
 
 // Encode returns the messages that carry the muster, in their order.
@@ -44,7 +46,7 @@ func (m *Muster) Encode() (messages []proto.Message) {
 		}
 	}
 	muster := &pb.Muster{
-		Epoch: m.Epoch, Rules: rules,
+		Epoch: m.Epoch, Rules: rules, Types: m.Types,
 		Policies: each(m.Policies, func(p policy.Parcel) *pb.Policy { return &pb.Policy{Name: p.Name, Files: p.Files} }),
 	}
 	if m.Foresight != nil {
@@ -70,7 +72,7 @@ func (d *Decoder) Muster(m *pb.Muster) (*Muster, error) {
 		return nil, errMuster
 	}
 	muster := &Muster{
-		Epoch: m.Epoch,
+		Epoch: m.Epoch, Types: m.Types,
 		Rules: &freight.Rules{
 			Terminals: each(r.Terminals, decodeStop),
 			Speeds:    each(r.Speeds, func(s *pb.Speed) freight.Speed { return freight.Speed{From: s.From, Factor: s.Factor} }),

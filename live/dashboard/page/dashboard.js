@@ -56,6 +56,8 @@ function drawStatus(s) {
   fill("headlines", tile("At risk", number(s.at_risk), s.at_risk > 0), tile("Expected lateness", number(s.expected_lateness) + " min"),
     tile("Without a truck", number(n.open + n.held - s.to_come)), tile("Tentative", number(n.tentative)),
     tile("With a driver", number(n.published + n.started)), tile("Done", `${number(n.done)} of ${number(n.open + n.held + n.tentative + n.published + n.started + n.done)}`));
+  const away = s.unavailable.slice(0, 20).join(", ") + (s.unavailable.length > 20 ? ` and ${s.unavailable.length - 20} more` : "");
+  fill("unavailable", !!away && make("p", { className: "warning" }, `These trucks win no orders until their worker returns: ${away}.`));
   const holdups = s.holdups.filter((h) => h.until > s.now);
   fill("holdups", holdups.length === 0 ? quiet("No place is held up.") : table([
     ["Place", (h) => h.place || `${h.lat}, ${h.lon}`], ["Holdup", (h) => `${h.closed ? "closed" : `${number(h.minutes)} min delay`}, ${page.clock(h.from)} to ${page.clock(h.until)}`],
@@ -84,9 +86,9 @@ function drawTruck() {
   fill("truck-actions", truck?.status === "broken-down" ? button("Back in service", () => tell("ready"))
     : truck && button("Mark a breakdown", () => confirm(`Has ${chosen} broken down? Its orders will go to other trucks.`) && tell("breakdown"), "danger"),
   truck && truck.status !== "broken-down" && button("Report a delay", () => ask.delay(truck.id)));
-  const census = Object.entries(Object.groupBy(page.trucks, (t) => t.status)).map(([what, some]) => `${some.length} ${what.replace("-", " ")}`).sort((a, b) => parseInt(b, 10) - parseInt(a, 10));
+  const census = Object.entries(Object.groupBy(page.trucks, (t) => t.unavailable && t.status === "idle" ? "unavailable" : t.status)).map(([what, some]) => `${some.length} ${what.replace("-", " ")}`).sort((a, b) => parseInt(b, 10) - parseInt(a, 10));
   byId("readout").textContent = !truck ? `Trucks now: ${census.join(", ")}.`
-    : `${truck.type} truck ${truck.status === "busy" ? fleet.describe(fleet.trucks[at], now) : `${chosen}: ${truck.status.replace("-", " ")}.`}`;
+    : `${truck.type} truck ${truck.status === "busy" ? fleet.describe(fleet.trucks[at], now) : `${chosen}: ${truck.status.replace("-", " ")}.`}${truck.unavailable ? " Its worker is out of reach." : ""}`;
   const time = (name) => (stop) => stop.times && page.clock(stop.times[name]);
   fill("stops", truck?.schedule.length > 0 && table([["Order", (stop) => orderLink(stop.order)], ["Status", status], ["Sets off", time("depart")],
     ["Starts", time("start")], ["Finishes", time("finish")], ["Late by", (stop) => lateness(stop.times?.lateness)]], truck.schedule));
@@ -117,8 +119,8 @@ function drawNotices({ notices }) {
     ...faults.slice(0, 10).map((f) => `${f.row ? `Row ${f.row}, ` : ""}${f.id ?? ""}: ${f.field} ${f.problem}`),
     missing.length > 0 && `Missing, and not cancelled: ${missing.slice(0, 30).join(", ")}`,
   ].filter(Boolean).map((text) => make("small", {}, text));
-  // An order that was turned away is on no list, so its notice must not wait to be found.
-  const unread = notices.filter((e) => e.notice.trouble && !(`${e.time} ${e.number}` in sessionStorage) && page.minuteAt(e.time) > page.status.now - 1440);
+  // An order that was turned away is on no list, so its notice must not wait to be found. Workers have a line of their own.
+  const unread = notices.filter((e) => e.notice.trouble && e.notice.source !== "workers" && !(`${e.time} ${e.number}` in sessionStorage) && page.minuteAt(e.time) > page.status.now - 1440);
   const read = () => page.act(() => {
     unread.forEach((e) => sessionStorage.setItem(`${e.time} ${e.number}`, "read"));
     byId("notices").scrollIntoView({ block: "center" });

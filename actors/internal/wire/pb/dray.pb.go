@@ -283,6 +283,7 @@ type Muster struct {
 	// Foresight has the weights in the order of Foresight.Weights, or none.
 	Foresight     []float64 `protobuf:"fixed64,3,rep,packed,name=foresight,proto3" json:"foresight,omitempty"`
 	Policies      []*Policy `protobuf:"bytes,4,rep,name=policies,proto3" json:"policies,omitempty"`
+	Types         []string  `protobuf:"bytes,5,rep,name=types,proto3" json:"types,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -341,6 +342,13 @@ func (x *Muster) GetForesight() []float64 {
 func (x *Muster) GetPolicies() []*Policy {
 	if x != nil {
 		return x.Policies
+	}
+	return nil
+}
+
+func (x *Muster) GetTypes() []string {
+	if x != nil {
+		return x.Types
 	}
 	return nil
 }
@@ -2614,12 +2622,13 @@ const file_dray_proto_rawDesc = "" +
 	"\bFarewell\"0\n" +
 	"\x04Legs\x12\x18\n" +
 	"\aminutes\x18\x01 \x03(\x01R\aminutes\x12\x0e\n" +
-	"\x02km\x18\x02 \x03(\x01R\x02km\"\x8f\x01\n" +
+	"\x02km\x18\x02 \x03(\x01R\x02km\"\xa5\x01\n" +
 	"\x06Muster\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12$\n" +
 	"\x05rules\x18\x02 \x01(\v2\x0e.dray.v1.RulesR\x05rules\x12\x1c\n" +
 	"\tforesight\x18\x03 \x03(\x01R\tforesight\x12+\n" +
-	"\bpolicies\x18\x04 \x03(\v2\x0f.dray.v1.PolicyR\bpolicies\"2\n" +
+	"\bpolicies\x18\x04 \x03(\v2\x0f.dray.v1.PolicyR\bpolicies\x12\x14\n" +
+	"\x05types\x18\x05 \x03(\tR\x05types\"2\n" +
 	"\x06Policy\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05files\x18\x02 \x03(\fR\x05files\"\xa9\x02\n" +
