@@ -40,12 +40,11 @@ func (p *planner) improve(ctx context.Context) error {
 		return err
 	}
 	orders := len(p.open)
-	for i := range p.trucks {
-		if t := &p.trucks[i]; !t.broken {
-			settled := slices.DeleteFunc(slices.Clone(t.jobs), func(j *freight.Job) bool { return p.orders[j.Order].since == p.now })
-			agenda.Members = append(agenda.Members, exchange.Member{Truck: int32(i), At: t.At, Free: max(t.Free, p.now), Jobs: t.jobs, Settled: settled})
-			orders += len(t.jobs)
-		}
+	for _, i := range p.company() {
+		t := &p.trucks[i]
+		settled := slices.DeleteFunc(slices.Clone(t.jobs), func(j *freight.Job) bool { return p.orders[j.Order].since == p.now })
+		agenda.Members = append(agenda.Members, exchange.Member{Truck: i, At: t.At, Free: max(t.Free, p.now), Jobs: t.jobs, Settled: settled})
+		orders += len(t.jobs)
 	}
 	agenda.Open, agenda.Rounds = p.open, exchange.Rounds(p.options.Dials.Effort(), news, len(agenda.Members), orders)
 	if agenda.Rounds == 0 || len(agenda.Members) == 0 || p.watch != nil && !p.watch.Start(news) {
@@ -71,6 +70,26 @@ func (p *planner) improve(ctx context.Context) error {
 	}
 	p.open = slices.Clone(best.Unheld())
 	return p.insert(ctx, &agenda.Terms)
+}
+
+// company returns the trucks that the news has stirred and their neighbours, and forgets the stirring.
+// If a fresh order has found no place, any truck might make room for it.
+func (p *planner) company() []int32 {
+	if slices.ContainsFunc(p.open, func(job *freight.Job) bool { return p.orders[job.Order].since == p.now }) {
+		for truck := range p.trucks {
+			p.stirred = append(p.stirred, int32(truck))
+		}
+	}
+	crowd := exchange.Crowd{
+		Size: len(p.trucks), Seed: p.options.Seed, Sitting: p.sittings,
+		Truck: func(i int) int32 { return int32(i) },
+		Able:  func(truck int32) bool { return !p.trucks[truck].broken },
+		Apart: func(a, b int32) float64 { return p.trucks[a].At.Km(&p.trucks[b].At.Point) },
+	}
+	slices.Sort(p.stirred)
+	trucks := crowd.AppendCompany(nil, slices.Compact(p.stirred))
+	p.stirred = p.stirred[:0]
+	return trucks
 }
 
 func (p *planner) talk(ctx context.Context, s *search, agenda *exchange.Agenda) error {
@@ -107,26 +126,27 @@ func (p *planner) insert(ctx context.Context, terms *schedule.Terms) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		var best *plannedTruck
-		least, at := float64(schedule.Unserved), 0
+		best, least, at := -1, float64(schedule.Unserved), 0
 		// Once the time is up, a group's worth of trucks is tried, and more only until one can do it.
 		hurry := p.watch != nil && p.watch.Over()
-		for k := 0; k < len(p.trucks) && (best == nil || !hurry || k < exchange.GroupSize); k++ {
-			t := &p.trucks[(i+k)%len(p.trucks)]
+		for k := 0; k < len(p.trucks) && (best < 0 || !hurry || k < exchange.GroupSize); k++ {
+			truck := (i + k) % len(p.trucks)
+			t := &p.trucks[truck]
 			if t.broken {
 				continue
 			}
 			held := t.pricer.Price().Guided(terms.Guide)
 			if price := t.pricer.With(untried[i:i+1], held+least); !math.IsInf(price.Cost, 1) {
-				best, least, at = t, price.Guided(terms.Guide)-held, int(price.At)
+				best, least, at = truck, price.Guided(terms.Guide)-held, int(price.At)
 			}
 		}
-		if best == nil {
+		if best < 0 {
 			p.open = append(p.open, job)
 			continue
 		}
-		best.jobs = slices.Insert(slices.Clone(best.jobs), at, job)
-		best.pricer.Hold(p.rules, terms, &best.Holder, best.jobs)
+		t := &p.trucks[best]
+		t.jobs, p.stirred = slices.Insert(slices.Clone(t.jobs), at, job), append(p.stirred, int32(best))
+		t.pricer.Hold(p.rules, terms, &t.Holder, t.jobs)
 	}
 	return nil
 }

@@ -79,13 +79,13 @@ type planner struct {
 	// open lists the known orders that no truck holds.
 	open []*freight.Job
 
-	// news is how much has happened since the last search, and fresh the orders that it concerns.
-	news      float64
-	fresh     []int32
-	barometer schedule.Barometer
-	watch     *exchange.Stopwatch
-	searches  []search
-	sittings  uint64
+	// news is how much has happened since the last search, and fresh and stirred the orders and trucks that it concerns.
+	news           float64
+	fresh, stirred []int32
+	barometer      schedule.Barometer
+	watch          *exchange.Stopwatch
+	searches       []search
+	sittings       uint64
 }
 
 type plannedTruck struct {
@@ -147,7 +147,8 @@ func (p *planner) forget(order int32) {
 	}
 	for i := range p.trucks {
 		if at := slices.Index(p.trucks[i].jobs, job); at >= 0 {
-			p.trucks[i].jobs = slices.Delete(slices.Clone(p.trucks[i].jobs), at, at+1)
+			p.trucks[i].jobs, p.stirred = slices.Delete(slices.Clone(p.trucks[i].jobs), at, at+1), append(p.stirred, int32(i))
+			break
 		}
 	}
 }
@@ -180,7 +181,7 @@ func (p *planner) report(r *market.Report) {
 	// A truck that has run out of work gets a last look at the open orders, however small its surprise.
 	idle := r.What == market.Finished && len(t.jobs) == 0 && len(p.open) > 0
 	if math.Abs(miss) > schedule.Noticeable || r.What == market.Stopped || idle {
-		p.news += exchange.MishapNews
+		p.news, p.stirred = p.news+exchange.MishapNews, append(p.stirred, r.Truck)
 	}
 	t.State, t.slip, t.broken = r.State, 0, t.broken || r.What == market.BrokeDown
 	if t.standing = r.What != market.Started && !t.broken; t.broken {
