@@ -64,6 +64,8 @@ type Pricer struct {
 	trip   freight.Trip // the last one priced
 	trial  step
 	places []place
+	// ways has the way to each job of the lot in hand, as far as it is known. Only the first depends on the place.
+	ways []freight.Leg
 }
 
 // A place is a position for a lot, and the least that the schedule could then cost.
@@ -187,26 +189,28 @@ func (p *Pricer) With(lot []*freight.Job, limit float64) Price {
 	if len(lot) == 0 {
 		return p.Price()
 	}
-	truck, haul, driving := &p.stages[0].State, 0.0, 0.0
+	// A lot that is begun at time t is late by at least weight × t − grace in all.
+	truck, haul, driving, weight, grace := &p.stages[0].State, 0.0, 0.0, 0.0, 0.0
 	for _, job := range lot {
 		if !freight.MayVisit(truck.Type, job.Type) {
 			return Declined
 		}
+		weight, grace = weight+job.Priority, grace+job.Priority*(job.Due-haul)
 		haul, driving = haul+job.Haul.Minutes, driving+job.Driving()
 	}
 	best, even := Declined, p.evenness(haul)
 	first, last := lot[0], lot[len(lot)-1]
 	soonest := max(first.Earliest+haul, last.Earliest+last.Haul.Minutes)
 	if p.rules.Speeds != nil { // the haul may then take less than its usual time
-		soonest, haul, driving = last.Earliest, 0, 0
+		soonest, haul, driving, grace = last.Earliest, 0, 0, math.Inf(1)
 	}
 	limit -= even
 	// Most places can be ruled out without working out a drive.
 	places, likeliest := p.places[:0], 0
 	for at := range p.stages {
 		st, floor, done := &p.stages[at], p.whole.cost, soonest
-		if late := st.Free - first.Due; late > 0 {
-			if floor += late * first.Priority; floor > limit {
+		if late := max((st.Free-first.Due)*first.Priority, weight*st.Free-grace); late > 0 {
+			if floor += late; floor > limit {
 				break
 			}
 		}
@@ -226,7 +230,7 @@ func (p *Pricer) With(lot []*freight.Job, limit float64) Price {
 		}
 	}
 	// The likeliest goes first, to rule out more.
-	if p.places = places; likeliest > 0 {
+	if p.places, p.ways = places, p.ways[:0]; likeliest > 0 {
 		places[0], places[likeliest] = places[likeliest], places[0]
 	}
 	for _, place := range places {
@@ -247,8 +251,15 @@ func (p *Pricer) guided(s *step) float64 { return s.cost + p.terms.Guide*s.km }
 func (p *Pricer) finish(s *step, lot []*freight.Job, at int, limit float64) bool {
 	*s = p.stages[at].step
 	owed := p.whole.cost - s.cost // by the rest of the schedule, which a lot before it rarely makes cheaper
-	for _, job := range lot {
-		if p.do(s, job, nil); p.guided(s)+owed >= limit {
+	for i, job := range lot {
+		var way *freight.Leg
+		if i > 0 && i < len(p.ways) {
+			way = &p.ways[i]
+		}
+		if p.do(s, job, way); i == len(p.ways) {
+			p.ways = append(p.ways, p.trip.Empty)
+		}
+		if p.guided(s)+owed >= limit {
 			return false
 		}
 	}
