@@ -73,21 +73,23 @@ func (p *planner) improve(ctx context.Context) error {
 }
 
 // company returns the trucks that the news has stirred and their neighbours, and forgets the stirring.
-// If a fresh order has found no place, any truck might make room for it.
 func (p *planner) company() []int32 {
-	if slices.ContainsFunc(p.open, func(job *freight.Job) bool { return p.orders[job.Order].since == p.now }) {
-		for truck := range p.trucks {
-			p.stirred = append(p.stirred, int32(truck))
-		}
-	}
 	crowd := exchange.Crowd{
 		Size: len(p.trucks), Seed: p.options.Seed, Sitting: p.sittings,
 		Truck: func(i int) int32 { return int32(i) },
-		Able:  func(truck int32) bool { return !p.trucks[truck].broken },
-		Apart: func(a, b int32) float64 { return p.trucks[a].At.Km(&p.trucks[b].At.Point) },
+		State: func(truck int32) *freight.State {
+			if p.trucks[truck].broken {
+				return nil
+			}
+			return &p.trucks[truck].State
+		},
 	}
-	slices.Sort(p.stirred)
-	trucks := crowd.AppendCompany(nil, slices.Compact(p.stirred))
+	for _, job := range p.open {
+		if p.orders[job.Order].since == p.now {
+			p.stirred = crowd.AppendCandidates(p.stirred, p.rules, job, p.now)
+		}
+	}
+	trucks := crowd.AppendCompany(nil, p.stirred)
 	p.stirred = p.stirred[:0]
 	return trucks
 }
