@@ -104,3 +104,35 @@ func (t *OrderTerms) Bars(truck *TruckTerms) (refusal Refusal) {
 	}
 	return refusal
 }
+
+// Rebuffs reports whether a truck is plainly kept from a job by a refusal no smaller than
+// least, at a fraction of the cost of pricing the trip. If not, only that can tell.
+func (r *Rules) Rebuffs(truck *State, job *Job, now float64, least Refusal) bool {
+	if !MayVisit(truck.Type, job.Type) {
+		return least <= r.Refuses(truck.Type, job)
+	}
+	if !r.Basic && r.Speeds == nil {
+		// By the estimate, no detour is quicker than the straight way.
+		if r.surely(truck, job, now, 0, 0) >= least || r.Roads == nil &&
+			r.surely(truck, job, now, r.Drive(truck.At, &job.Origin).Minutes, r.Drive(job.End(), &truck.Home).Minutes) >= least {
+			return true
+		}
+	}
+	return job.Bars(truck.TruckTerms) >= least
+}
+
+// surely returns the limits that a trip breaks even without a pause, given the least minutes there and home.
+func (r *Rules) surely(truck *State, job *Job, now, there, home float64) (refusal Refusal) {
+	const margin = 1e-3
+	start := later(later(truck.Free, now)+there, job.Earliest) - margin
+	if start > job.Cutoff {
+		refusal |= PastCutoff
+	}
+	if r.EUHours && truck.Driven+there+job.Driving()+home > MaxDriving+margin {
+		refusal |= PastDrivingLimit
+	}
+	if start+job.Haul.Minutes+home > truck.ShiftEnd {
+		refusal |= PastShiftEnd
+	}
+	return refusal
+}

@@ -98,18 +98,9 @@ func (r *Rules) Cost(truck *State, job *Job, trip *Trip) float64 {
 
 // Price returns what [Rules.Do] would, and changes nothing.
 func (r *Rules) Price(truck *State, job *Job, now float64) (trip Trip) {
-	r.PriceInto(&trip, truck, job, now)
+	state := *truck
+	r.Expect(&state, job, now, &trip)
 	return trip
-}
-
-// PriceInto is [Rules.Price] for hot loops, which copying a new trip would stall.
-func (r *Rules) PriceInto(trip *Trip, truck *State, job *Job, now float64) {
-	if !r.Basic {
-		state := *truck
-		*trip = r.Do(&state, job, now, nil)
-		return
-	}
-	r.sum(trip, truck, job, now)
 }
 
 // Do takes a truck through a job, setting off as soon as it is free but not
@@ -118,18 +109,25 @@ func (r *Rules) PriceInto(trip *Trip, truck *State, job *Job, now float64) {
 func (r *Rules) Do(truck *State, job *Job, now float64, actual *Actual) (trip Trip) {
 	if actual == nil {
 		r.Expect(truck, job, now, &trip)
-		return trip
+	} else {
+		r.walkThrough(truck, job, now, actual, &trip)
 	}
-	return r.walkThrough(truck, job, now, actual)
+	return trip
 }
 
 // Expect is [Rules.Do] without an actual, into the caller's trip. Searches spend most of their time here.
 func (r *Rules) Expect(truck *State, job *Job, now float64, trip *Trip) {
 	if !r.Basic {
-		*trip = r.walkThrough(truck, job, now, nil)
+		r.walkThrough(truck, job, now, nil, trip)
 		return
 	}
-	r.sum(trip, truck, job, now)
+	var empty Leg
+	if truck.Chassis == job.Origin.Craning {
+		empty = r.Drive(truck.At, &job.Origin)
+	} else {
+		empty = r.Approach(truck, job)
+	}
+	trip.add(empty, later(truck.Free, now), job)
 	truck.finish(job, trip.Finish)
 }
 
@@ -139,31 +137,21 @@ func (r *Rules) ExpectBy(empty Leg, truck *State, job *Job, now float64, trip *T
 	truck.finish(job, trip.Finish)
 }
 
-func (r *Rules) walkThrough(truck *State, job *Job, now float64, actual *Actual) (trip Trip) {
+func (r *Rules) walkThrough(truck *State, job *Job, now float64, actual *Actual, trip *Trip) {
 	w := walk{rules: r, actual: actual, State: *truck}
-	w.Free, w.Used = max(truck.Free, now), true
-	trip = w.do(job)
+	w.Free, w.Used = later(truck.Free, now), true
+	w.do(job, trip)
 	trip.Refusal |= r.Refuses(truck.Type, job) | job.Bars(truck.TruckTerms)
 	*truck = w.State
 
 	// A truck takes on only what it can also come home from.
-	w.actual = nil
-	w.reach(&truck.Home, false)
-	trip.Refusal |= w.overruns()
-	return trip
-}
-
-// sum is a walk on which nothing can intervene.
-func (r *Rules) sum(trip *Trip, truck *State, job *Job, now float64) {
-	var empty Leg
-	if truck.Chassis == job.Origin.Craning {
-		empty = r.Drive(truck.At, &job.Origin)
-	} else {
-		empty = r.Approach(truck, job)
+	if w.actual = nil; !w.surelyHome() {
+		w.reach(&truck.Home, false)
+		trip.Refusal |= w.overruns()
 	}
-	trip.add(empty, later(truck.Free, now), job)
 }
 
+// add is a walk on which nothing can intervene.
 func (t *Trip) add(empty Leg, depart float64, job *Job) {
 	start := later(depart+empty.Minutes, job.Earliest)
 	t.Empty, t.Depart, t.Start, t.Refusal = empty, depart, start, Allowed

@@ -55,6 +55,12 @@ func driveKm(minutes float64) float64 {
 	return later(later(minutes/3, (minutes-18)/1.2), (minutes-30)*7/6)
 }
 
+// surelyWithin reports, without a square root, that the drive to q is well under so many minutes.
+func (p *Point) surelyWithin(minutes float64, q *Point) bool {
+	h, reach := p.haversine(q), (minutes-31)*(0.999*7/6/(2*detour*earthRadiusKm))
+	return reach > 0 && h < reach*reach && h < seriesLimit
+}
+
 // A Leg is the time and distance of some driving.
 type Leg struct{ Minutes, Km float64 }
 

@@ -22,8 +22,10 @@ const hair = 1e-9
 // tidy returns a time that is a hair off a whole second as that second, so that
 // rounding never decides whether a truck makes a closing time or a limit.
 func tidy(minutes float64) float64 {
-	if whole := math.RoundToEven(minutes*60) / 60; math.Abs(minutes-whole) < hair {
-		return whole
+	const allWhole = 3 << 51 // Adding this rounds a fraction away.
+	seconds := float64(minutes * 60)
+	if whole := seconds + allWhole - allWhole; (seconds-whole)*(seconds-whole) < 60*hair*60*hair {
+		return whole / 60
 	}
 	return minutes
 }
@@ -58,10 +60,11 @@ type walk struct {
 	midLeg bool
 }
 
-func (w *walk) lost() bool { return math.IsInf(w.Free, 1) }
+func (w *walk) lost() bool { return w.Free > math.MaxFloat64 }
 
-func (w *walk) do(job *Job) Trip {
-	trip, ready := Trip{Depart: w.Free}, job.Earliest
+func (w *walk) do(job *Job, trip *Trip) {
+	ready := job.Earliest
+	trip.Depart, trip.Refusal = w.Free, Allowed
 	if w.actual != nil {
 		ready = max(ready, min(w.actual.Promised, w.actual.NotBefore))
 	}
@@ -79,8 +82,7 @@ func (w *walk) do(job *Job) Trip {
 		forecast.carry(job, &Trip{})
 		w.actual.Outlook = forecast.State
 	}
-	w.carry(job, &trip)
-	return trip
+	w.carry(job, trip)
 }
 
 // carry does a job from its start, and fills in the rest of the trip.
@@ -122,47 +124,92 @@ func (w *walk) overruns() (refusal Refusal) {
 	return refusal
 }
 
+// surelyHome reports whether the way home is so far within the limits that it need not be walked.
+func (w *walk) surelyHome() bool {
+	if w.Chassis || w.rules.Roads != nil || w.rules.Speeds != nil || w.lost() {
+		return false
+	}
+	minutes := -later(w.Driven-MaxDriving, w.Free+2*FullBreak-w.ShiftEnd)
+	return w.At.surelyWithin(minutes, &w.Home.Point)
+}
+
 // reach drives empty to goal, by the terminal that is expected to be quickest if
 // a chassis must be collected or left.
 func (w *walk) reach(goal *Stop, chassis bool) {
 	if chassis == w.Chassis || w.lost() {
 		w.drive(goal, DrivingEmpty)
-		return
+	} else {
+		w.detour(goal)
 	}
-	via, best, fastest := int32(Nobody), NoRoad(), 1.0
+}
+
+func (w *walk) detour(goal *Stop) {
+	via, fastest := int32(Nobody), 1.0
+	best := walk{rules: w.rules, State: w.State, km: math.Inf(1)}
+	best.Free = math.Inf(1)
 	for _, change := range w.rules.Speeds {
 		fastest = max(fastest, change.Factor)
 	}
+	// spare is the most minutes of driving, at the usual speed, in which a way can still be the best.
+	spare := math.Inf(1)
 	w.rules.detours(w.At, goal, func(i int32) float64 {
-		if terminal := &w.rules.Terminals[i]; MayVisit(w.Type, terminal.Zone) {
-			trial := walk{rules: w.rules, State: w.State}
-			trial.goBy(terminal, goal)
-			shorter := trial.km < best.Km-hair || trial.km < best.Km+hair && i < via
-			if !trial.lost() && (trial.Free < best.Minutes-hair || trial.Free < best.Minutes+hair && shorter) {
-				via, best = i, Leg{trial.Free, trial.km}
-			}
+		terminal := &w.rules.Terminals[i]
+		if !MayVisit(w.Type, terminal.Zone) {
+			return spare
 		}
-		return (best.Minutes + hair - w.Free - ChassisMinutes) * fastest
+		in, out := w.rules.Drive(w.At, terminal), w.rules.Drive(terminal, goal)
+		if in.Minutes+out.Minutes > spare+1e4*hair {
+			return spare
+		}
+		trial := walk{rules: w.rules, State: w.State}
+		trial.goBy(in, terminal, out, goal)
+		shorter := trial.km < best.km-hair || trial.km < best.km+hair && i < via
+		if !trial.lost() && (trial.Free < best.Free-hair || trial.Free < best.Free+hair && shorter) {
+			via, best, spare = i, trial, (trial.Free+hair-w.Free-ChassisMinutes)*fastest
+		}
+		return spare
 	})
-	if via == Nobody {
-		w.Free, w.km = math.Inf(1), math.Inf(1)
+	if via == Nobody || w.actual == nil {
+		w.State, w.km = best.State, w.km+best.km
 		return
 	}
-	w.goBy(&w.rules.Terminals[via], goal)
+	terminal := &w.rules.Terminals[via]
+	w.goBy(w.rules.Drive(w.At, terminal), terminal, w.rules.Drive(terminal, goal), goal)
 }
 
-func (w *walk) goBy(terminal, goal *Stop) {
-	w.drive(terminal, DrivingEmpty)
+func (w *walk) goBy(in Leg, terminal *Stop, out Leg, goal *Stop) {
+	w.cover(in, terminal, DrivingEmpty)
 	w.enter(0)
 	w.spend(ChangingChassis, ChassisMinutes)
 	w.Chassis = !w.Chassis
-	w.drive(goal, DrivingEmpty)
+	w.cover(out, goal, DrivingEmpty)
 }
 
-// drive goes straight to a stop, through changes of speed and with any breaks that fall due.
-func (w *walk) drive(to *Stop, activity Activity) {
-	from, leg := w.At, w.rules.Drive(w.At, to)
+// drive goes straight to a stop.
+func (w *walk) drive(to *Stop, activity Activity) { w.cover(w.rules.Drive(w.At, to), to, activity) }
+
+// cover drives a leg. Searches spend most of their time on those that take one stretch.
+func (w *walk) cover(leg Leg, to *Stop, activity Activity) {
 	w.km += leg.Km
+	if w.actual != nil || w.rules.Speeds != nil || w.SinceBreak+leg.Minutes > MaxStint-1 {
+		w.coverInStretches(leg, to, activity)
+		return
+	}
+	if w.At = to; leg.Minutes > 0 {
+		w.steer(leg.Minutes)
+	}
+}
+
+// steer passes time at the wheel.
+func (w *walk) steer(minutes float64) {
+	if w.Free = tidy(w.Free + minutes); w.rules.EUHours {
+		w.Driven, w.SinceBreak = tidy(w.Driven+minutes), w.SinceBreak+minutes
+	}
+}
+
+// coverInStretches drives a leg through changes of speed, and with any breaks that fall due.
+func (w *walk) coverInStretches(leg Leg, to *Stop, activity Activity) {
+	from := w.At
 	if math.IsInf(leg.Minutes, 1) || w.lost() {
 		w.At, w.Free = to, math.Inf(1)
 		return
@@ -197,12 +244,9 @@ func (w *walk) drive(to *Stop, activity Activity) {
 			w.record(activity, minutes, here, there, leg.Km*covered/leg.Minutes)
 			here = there
 		}
-		w.Free, w.midLeg = tidy(w.Free+minutes), true
-		if w.rules.EUHours {
-			w.Driven, w.SinceBreak = tidy(w.Driven+minutes), w.SinceBreak+minutes
-			if w.SinceBreak > MaxStint-hair {
-				w.SinceBreak = MaxStint
-			}
+		w.steer(minutes)
+		if w.midLeg = true; w.SinceBreak > MaxStint-hair {
+			w.SinceBreak = MaxStint
 		}
 	}
 	w.At, w.midLeg = to, false
@@ -228,6 +272,12 @@ func (r *Rules) speedAt(now float64) (factor, until float64) {
 // enter waits, where the truck has just arrived, for any delay there, for the
 // time ready, and for the place to open.
 func (w *walk) enter(ready float64) {
+	if ready > w.Free || w.At.Opens != w.At.Closes || w.actual != nil || w.rules.Holdups != nil {
+		w.queue(ready)
+	}
+}
+
+func (w *walk) queue(ready float64) {
 	if w.lost() {
 		return
 	}
@@ -248,8 +298,10 @@ func (w *walk) enter(ready float64) {
 
 // wait rests until the time ready, and then until the place is open.
 func (w *walk) wait(ready float64) {
-	if until := w.At.nextOpen(max(w.Free, ready)); until > w.Free {
-		w.record(Waiting, until-w.Free, w.At.position(), w.At.position(), 0)
+	if until := w.At.nextOpen(later(w.Free, ready)); until > w.Free {
+		if w.actual != nil {
+			w.record(Waiting, until-w.Free, w.At.position(), w.At.position(), 0)
+		}
 		w.rest(until - w.Free)
 		w.Free = until
 	}

@@ -4,7 +4,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/qnet"
 )
@@ -68,9 +67,8 @@ func (q *Q) Value(view *View, values []float64) error {
 // yardstick that all policies share.
 func (q *Q) Worth(view *View, outputs []float32, values []float64) {
 	if q.Design.Auction {
-		var trip freight.Trip
 		for i, output := range outputs {
-			view.Rules.PriceInto(&trip, &view.Self, view.Jobs[i], view.Now)
+			trip := view.Rules.Price(&view.Self, view.Jobs[i], view.Now)
 			// Lateness that has come about already is the same whoever takes the order.
 			values[i] = trip.Depart - trip.Start - min(trip.Lateness, trip.Start-view.Now) + q.Minutes*float64(output)
 		}

@@ -106,8 +106,7 @@ func (f *frame) encodeOrder(job *freight.Job, row *[orderWidth]float32) {
 
 // encodeTrip leaves zeros for an order that there is no way to do.
 func (f *frame) encodeTrip(truck *freight.State, job *freight.Job, row *[orderWidth]float32) {
-	var trip freight.Trip
-	if f.view.Rules.PriceInto(&trip, truck, job, f.view.Now); trip.Finish <= math.MaxFloat32 {
+	if trip := f.view.Rules.Price(truck, job, f.view.Now); trip.Finish <= math.MaxFloat32 {
 		row[15], row[16], row[17] = f.minutes(trip.Empty.Minutes), f.km(trip.Empty.Km), f.minutes(trip.Lateness)
 	}
 }

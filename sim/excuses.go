@@ -14,13 +14,16 @@ type excuses struct {
 	*World
 	done  []bool
 	types []freight.Zone
+	// rested lists the trucks by their time at the wheel, the least first.
+	rested []int
 }
 
 func newExcuses(w *World, done []bool) *excuses {
 	e := &excuses{World: w, done: done, types: make([]freight.Zone, len(w.trucks))}
 	for i := range w.trucks {
-		e.types[i] = w.trucks[i].Type
+		e.types[i], e.rested = w.trucks[i].Type, append(e.rested, i)
 	}
+	slices.SortFunc(e.rested, func(a, b int) int { return cmp.Compare(w.trucks[a].Driven, w.trucks[b].Driven) })
 	slices.Sort(e.types)
 	e.types = slices.Compact(e.types)
 	return e
@@ -78,7 +81,13 @@ func (e *excuses) unserved(number int32) string {
 		}
 	}
 	fresh, spent, declined := freight.PinnedElsewhere, freight.PinnedElsewhere, false
-	for i := range e.trucks {
+	for _, i := range e.rested {
+		if gravest(spent) <= freight.PastDrivingLimit && rules.EUHours && rules.Speeds == nil && e.trucks[i].Driven+job.Driving() > freight.MaxDriving+1 {
+			break // No truck from here on comes nearer.
+		}
+		if fresh == freight.Allowed && noNearer(rules, &e.trucks[i].State, job, from, spent) || noNearer(rules, &e.setup.Trucks[i], job, from, fresh) {
+			continue
+		}
 		if refusal := rules.Refuses(e.trucks[i].Type, job) | rules.Price(&e.setup.Trucks[i], job, from).Refusal; refusal != freight.Allowed {
 			// In lighter traffic after its other work, a truck may manage what it could not first thing.
 			if v := &e.trucks[i]; rules.Speeds == nil || !e.options.looksAhead() || v.broken || rules.Price(&v.State, job, from).Refusal != freight.Allowed {
@@ -106,6 +115,11 @@ func (e *excuses) unserved(number int32) string {
 	default:
 		return prefix + crowded[gravest(spent)]
 	}
+}
+
+// noNearer reports whether a truck is plainly kept from a job by a reason as grave as the nearest refusal so far.
+func noNearer(rules *freight.Rules, truck *freight.State, job *freight.Job, now float64, nearest freight.Refusal) bool {
+	return nearest != freight.Allowed && rules.Rebuffs(truck, job, now, gravest(nearest))
 }
 
 func gravest(r freight.Refusal) freight.Refusal { return 1 << bits.Len16(uint16(r)) >> 1 }

@@ -11,8 +11,9 @@ func Impossible(setup *freight.Setup) []freight.Unserved {
 	for number := range int32(len(setup.Jobs)) {
 		job, nearest := &setup.Jobs[number], freight.PinnedElsewhere
 		for i := 0; i < len(setup.Trucks) && nearest != freight.Allowed; i++ {
-			truck := &setup.Trucks[i]
-			nearest = min(nearest, setup.Rules.Refuses(truck.Type, job)|setup.Rules.Price(truck, job, job.Release).Refusal)
+			if truck := &setup.Trucks[i]; !noNearer(setup.Rules, truck, job, job.Release, nearest) {
+				nearest = min(nearest, setup.Rules.Refuses(truck.Type, job)|setup.Rules.Price(truck, job, job.Release).Refusal)
+			}
 		}
 		if nearest == freight.Allowed {
 			followers[job.Follows] = append(followers[job.Follows], number)

@@ -22,6 +22,37 @@ func droppingNeverPays(c trial) error {
 
 func TestDroppingAnOrderNeverPays(t *testing.T) { forDays(t, 2, droppingNeverPays) }
 
+func TestShortcutsInPricingAgreeWithAWalkOfEveryStep(t *testing.T) {
+	rebuffed := 0
+	for seed := range *dayCount {
+		setup := must(freight.Compile(awkward.Day(seed)))
+		for _, truck := range setup.Trucks {
+			for i := 0; i < len(setup.Jobs) && !setup.Rules.Basic; i++ {
+				rules, job, after := setup.Rules, &setup.Jobs[i], truck
+				trip := rules.Do(&after, job, job.Release, new(freight.AsExpected()))
+				_, overruns := rules.GoHome(new(after), new(freight.AsExpected()))
+				if quick := rules.Price(&truck, job, job.Release); quick != trip || overruns&^trip.Refusal != 0 {
+					t.Fatalf("seed %d: priced as %+v, but walked as %+v, and then %v", seed, quick, trip, overruns)
+				}
+				for least := freight.PastCutoff; least <= freight.PinnedElsewhere; least *= 2 {
+					if !rules.Rebuffs(&truck, job, job.Release, least) {
+						continue
+					}
+					if rebuffed++; trip.Refusal < least {
+						t.Fatalf("seed %d: rebuffed at %d, but the refusal is %d", seed, least, trip.Refusal)
+					}
+				}
+				if trip.Refusal == freight.Allowed {
+					truck = after
+				}
+			}
+		}
+	}
+	if rebuffed == 0 {
+		t.Error("no truck was ever rebuffed")
+	}
+}
+
 // Opening hours stretch the plans for these days over several more.
 func TestDroppingAnOrderDoesNotPayInALongPlan(t *testing.T) {
 	for _, seed := range []uint64{5486, 7546, 8764, 9270} {
