@@ -1,11 +1,13 @@
 """Playing and solving days: the library, and whole commands."""
 
 import importlib
+import json
 import statistics
+import subprocess
 import sys
 import time
 
-from .measure import SHARED, dray, go_bench, kernel_paths, row, table
+from .measure import DRAY, PEER, SCRATCH, SHARED, dray, go_bench, kernel_paths, row, table
 
 ROUNDS = 7
 
@@ -31,38 +33,55 @@ def engine() -> None:
         row(name, f"{statistics.median(values):.3f}", f"{min(values):.3f} to {max(values):.3f}")
 
 
-def markets() -> None:
-    names = ["first-free", "auction", "trade"]
-    table("`dray run --json`", *(f"`{name}`" for name in names))
-    for rounds, size in [(ROUNDS, "1"), (5, "4"), (3, "4 --notice 180")]:
-        dray(f"generate --seed 77 --scenario {size}", "day.json")
-        row(f"scenario {size}", *(dray(f"run day.json --json --market {name}", rounds=rounds) for name in names))
+SIZES = {"13 orders": "--scenario 1", "255 orders": "--scenario 4", "2,550 orders": "--scenario 4 --scale 10"}
 
 
 def commands() -> None:
-    """Each command on a small day, a usual one and one of ten times that."""
-    sizes = ["1", "4", "4 --scale 10"]
-    lines = [
-        "generate --seed 78 --scenario {size}",
-        "check {day}.json",
-        "run {day}.json --market auction",
-        "run {day}.json --market auction --hours eu --disrupt noise=0.2,breakdowns=0.05",
-        "run {day}.json --market auction --plan {day}.xlsx",
-        "run {day}.json --market auction --report out.html",
-        "run {day}.json --market auction --events out.jsonl",
-        "score {day}.json --market auction --plan {day}.xlsx",
-        "explain {day}.json --market auction --order O7",
-        "solve {day}.json --rounds 1",
-        "solve {day}.json --rounds 1 --replan --disrupt noise=0.2",
-        "compare --scenario {size} --days 4 --policy q --market auction",
-        "train --scenario {size} --episodes 16 --set evaluation_days=2 --force --out out.safetensors",
-    ]
-    table("`dray`", *(f"Scenario {size}" for size in sizes))
-    for number, size in enumerate(sizes):
-        dray(f"generate --seed 78 --scenario {size}", f"day{number}.json")
-    for line in lines:
-        costs = [dray(line.format(size=size, day=f"day{number}"), rounds=3) for number, size in enumerate(sizes)]
-        row(f"`{line.format(size='N', day='day')}`", *costs)
+    """Whole commands on a small day, a usual one and one of ten times that."""
+    table("`dray`", *SIZES)
+    row("`generate`", *(dray(f"generate --seed 78 {size}", f"{i}.json", 3) for i, size in enumerate(SIZES.values())))
+    for line, rounds in [
+        ("run --market first-free", 5),
+        ("run --market auction", 3),
+        ("run --market auction --hours eu --disrupt noise=0.2,breakdowns=0.05", 3),
+        ("run", 1),
+        ("run --hours eu", 1),
+        ("solve", 1),
+        ("solve --replan --disrupt noise=0.2", 1),
+    ]:
+        row(f"`{line}`", *(dray(f"{line} {i}.json --json", rounds=rounds) for i in range(len(SIZES))))
+
+
+def library() -> None:
+    """The same from Go, on one core."""
+    times: dict[str, list[str]] = {}
+    for name, figures in go_bench("solve", "Library", "-test.benchtime=0.3s").items():
+        times.setdefault(name.split("/")[1], []).append(f"{figures['ns/op'] / 1e6:,.2f}")
+    table("Ms, at 180 minutes' notice", *SIZES)
+    for name, cells in times.items():
+        row(f"`{name}`", *cells)
+
+
+def peer() -> None:
+    """OR-Tools beside dray, on days that are not the reference days."""
+    script = SHARED / "referee/ortools_peer.py"
+    if not PEER or not script.exists():
+        print("\nOR-Tools is left out: it needs PEER and SHARED.")
+        return
+    commands = {"OR-Tools, 20 s": [PEER, "-B", str(script), "day.json", "20"]}
+    for line in ["run", "run --time 200ms", "solve --threads 1 --time 200ms", "solve --threads 1 --time 1s"]:
+        commands[f"`dray {line}`"] = [str(DRAY), *line.split(), "day.json", "--json"]
+    results: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+    for seed in range(3000, 3004):
+        dray(f"generate --scenario 4 --seed {seed}", "day.json")
+        for name, command in commands.items():
+            began = time.perf_counter()
+            plan = json.loads(subprocess.check_output(command, cwd=SCRATCH))
+            results[name].append((time.perf_counter() - began, plan["kpis"]["lateness"]))
+    table("Four scenario 4 days", "Seconds", "Minutes late")
+    for name, runs in results.items():
+        seconds, lateness = map(statistics.mean, zip(*runs, strict=True))
+        row(name, f"{seconds:.2f}", f"{lateness:,.0f}")
 
 
 def kernels() -> None:
@@ -78,4 +97,4 @@ def kernels() -> None:
         row(f"`{line}`", *(dray(f"{line} --kernel {path}", rounds=3) for path in paths))
 
 
-PARTS = {"engine": engine, "markets": markets, "commands": commands, "kernels": kernels}
+PARTS = {"engine": engine, "commands": commands, "library": library, "peer": peer, "kernels": kernels}
