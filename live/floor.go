@@ -28,9 +28,17 @@ type floor struct {
 	reseat bool
 }
 
+// keepMarketGoing steps the market on a clock that runs. On a stepped one only a journey does, since
+// the instant at which it ends must wait for the orders that are posted then.
+func (l *loop) keepMarketGoing() {
+	if !l.options.Stepped {
+		l.stepMarket()
+	}
+}
+
 // stepMarket has the board take a step, if it is free and has news or a reason of its own. It reports whether it is at work.
 func (l *loop) stepMarket() bool {
-	if l.turn != nil || l.options.Stepped && l.journey == nil || time.Now().Before(l.closed) {
+	if l.turn != nil || time.Now().Before(l.closed) {
 		return l.turn != nil
 	}
 	if l.desk.Stale() {

@@ -134,7 +134,7 @@ func (l *loop) serve(first *task) error {
 			}
 		}
 		if err == nil && (l.desk.Changed() || l.latest.Load().trouble != nil) {
-			l.stepMarket() // It works while the disk does.
+			l.keepMarketGoing() // It works while the disk does.
 			trouble, err = l.commit()
 		}
 		if err != nil {
@@ -163,7 +163,7 @@ func (l *loop) proceed() error {
 	if err != nil {
 		return err
 	}
-	l.stepMarket()
+	l.keepMarketGoing()
 	unsaved := l.desk.Changed() || l.latest.Load().trouble != nil
 	// Tasks that are waiting are about to have a commit, which will do for the market too.
 	if arrived || unsaved && len(l.tasks) == 0 && (l.turn == nil || !time.Now().Before(l.nextCommit)) {

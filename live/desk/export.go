@@ -100,6 +100,10 @@ func planOf(day *freight.Day, orders []*order) (*freight.Plan, error) {
 		if booked[job.Order] = true; job.Follows != freight.Nobody && !booked[job.Follows] {
 			job = job.Amended()
 			job.Follows = freight.Nobody
+		} else if job.Follows != freight.Nobody {
+			// The driver knew how long the wait would be, so it counts as rest.
+			job = job.Amended()
+			job.Earliest = max(job.Earliest, orders[job.Follows].Times.Finish+job.Gap)
 		}
 		t := o.Times
 		world.Record(ids.Trucks[o.Truck], job, &freight.Assignment{Depart: t.Depart, Start: t.Start, Finish: t.Finish, Lateness: t.Lateness})

@@ -3,6 +3,7 @@ package feed_test
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"net/http"
 	"runtime"
 	"testing"
@@ -56,6 +57,25 @@ func withRoads(day *freight.Day) *freight.Day {
 	return day
 }
 
+// onTheMinute has orders come in just as the board's timers run out.
+func onTheMinute(day *freight.Day) *freight.Day {
+	for i := range day.Orders {
+		day.Orders[i].Release = 5 * math.Floor(day.Orders[i].Release/5)
+	}
+	return day
+}
+
+// restfulWait has T2 wait 87 minutes for an order's forerunner. That is its break, so its next falls on the way home.
+func restfulWait() *freight.Day {
+	day, far, aside := livetest.Fleet(), livetest.Mill, livetest.Mill
+	far.Name, far.Lat, aside.Name, aside.Lat, aside.Lon = "far", 53.2, "aside", 52.4, 6.61
+	day.Rules.Hours, day.Orders = freight.EUHours, []freight.Order{
+		{ID: "A", Origin: livetest.Yard, Destination: livetest.Yard, Deadline: 360, Handling: 300, Pinned: "T1"},
+		{ID: "B", Origin: far, Destination: aside, Deadline: 600, After: "A", Pinned: "T2"},
+	}
+	return day
+}
+
 func TestADayFedLiveGivesThePlanOfARun(t *testing.T) {
 	for seed, name := range market.Names() {
 		generate := func(notice *float64) *freight.Day {
@@ -68,6 +88,8 @@ func TestADayFedLiveGivesThePlanOfARun(t *testing.T) {
 			"all at midnight":       {generate(nil), policy.Default()},
 			"short notice and ties": {generate(new(150.0)), policy.Closest()},
 			"road times":            {withRoads(generate(new(150.0))), policy.Default()},
+			"districts":             {onTheMinute(sure(sim.Scenario{Number: 3, Tiles: 2, Notice: new(150.0)}.Generate(1001))), policy.Default()},
+			"a restful wait":        {restfulWait(), policy.Default()},
 			"further rules":         {withRules(generate(new(200.0))), policy.Default()},
 		} {
 			t.Run(name+"/"+kind, func(t *testing.T) {
