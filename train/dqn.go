@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/parallel"
 	"github.com/dray-fleet/dray/internal/qnet"
@@ -14,14 +16,9 @@ import (
 	"github.com/dray-fleet/dray/sim"
 )
 
-const (
-	// A batch's gradient is summed in the same pieces on any number of threads, so
-	// that the weights do not depend on it.
-	gradientPieces = 2
-	// Its targets come out the same however they are cut. Small pieces stay in the
-	// cache, and share out evenly.
-	targetPieces = 4 * gradientPieces
-)
+// targetPieces is how many parts a batch's targets are cut into. They come out the
+// same however they are cut, and small pieces stay in the cache and share out evenly.
+const targetPieces = 8
 
 // A dqn learns as the thesis does: it plays a day ε-greedily, and fits one batch
 // of remembered steps to the values that a delayed copy of the network gives them.
@@ -35,7 +32,9 @@ type dqn struct {
 	optimiser nn.Optimiser
 	// updates holds the number of optimiser steps, in two halves that a float32 keeps exactly.
 	updates []float32
-	grads   [gradientPieces][]float32
+	// A batch's gradient is summed in the same pieces, one for each of grads, on any
+	// number of threads, so that the weights do not depend on it.
+	grads   [][]float32
 	scratch []nn.Workspace
 }
 
@@ -46,13 +45,21 @@ func newDQN(settings *Settings, source sim.Source, q *policy.Q) *dqn {
 		replay:    replay{capacity: settings.Replay},
 		optimiser: optimisers[settings.Optimiser](len(q.Weights)),
 		updates:   make([]float32, 2),
-		scratch:   make([]nn.Workspace, 1+targetPieces+gradientPieces),
+		grads:     [][]float32{make([]float32, len(q.Weights))},
 	}
-	for i := range l.grads {
-		l.grads[i] = make([]float32, len(q.Weights))
+	if !l.boundByMemory() {
+		l.grads = append(l.grads, make([]float32, len(q.Weights)))
 	}
+	l.scratch = make([]nn.Workspace, 1+targetPieces+len(l.grads))
 	return l
 }
+
+// boundByMemory reports whether most of a batch's time goes on fetching the weights.
+// That is done once for each piece, so the batch is then cut as little as it can be.
+func (l *dqn) boundByMemory() bool { return l.q.Design.Model == qnet.OnePass }
+
+// A task is part of an episode's work.
+type task func(ws *nn.Workspace) error
 
 // learn draws its batch before the day is played. The day and the gradient then
 // need nothing from each other, and share the threads.
@@ -60,25 +67,31 @@ func (l *dqn) learn(ctx context.Context, episode int) (lesson, error) {
 	s := l.settings
 	batch := l.replay.draw(s.Batch, stream.New(s.Seed, stream.Replay, uint64(episode)))
 	var played []experience
-	tasks := []func(ws *nn.Workspace) error{func(ws *nn.Workspace) (err error) {
+	tasks := []task{func(ws *nn.Workspace) (err error) {
 		played, err = l.play(ctx, ws, episode, l.explorer(ws, episode))
 		return err
 	}}
-	var losses [gradientPieces]float64
+	losses := make([]float64, len(l.grads))
 	if batch != nil {
-		tasks = append(tasks, l.batchTasks(batch, 1+episode/s.TargetEvery, &losses)...)
+		targets, fits := l.batchTasks(batch, 1+episode/s.TargetEvery, losses)
+		if l.boundByMemory() { // its one fit takes as long as the day, so they run side by side
+			tasks = slices.Concat(targets, tasks, fits)
+		} else {
+			tasks = slices.Concat(tasks, targets, fits)
+		}
 	}
 	if err := parallel.Each(s.Threads, len(tasks), func(worker, i int) error { return tasks[i](&l.scratch[worker]) }); err != nil {
 		return lesson{}, err
 	}
+	result := lesson{episodes: 1, loss: floats.Sum(losses)}
 	if batch != nil {
-		l.step()
+		result.squares = l.step()
 	}
 	l.replay.add(played)
 	if (episode+1)%s.TargetEvery == 0 {
 		copy(l.target, l.q.Weights)
 	}
-	return lesson{episodes: 1, loss: losses[0] + losses[1]}, nil
+	return result, nil
 }
 
 // epsilon is the thesis's Equation 8.
@@ -140,32 +153,31 @@ func (l *dqn) play(ctx context.Context, ws *nn.Workspace, episode int, choose ch
 	return steps, err
 }
 
-// batchTasks returns the work of taking a batch's gradient. The later tasks wait
-// for earlier ones, so they must be begun in order.
-func (l *dqn) batchTasks(batch []int, generation int, losses *[gradientPieces]float64) (tasks []func(*nn.Workspace) error) {
+// batchTasks returns the work of taking a batch's gradient. The fits wait for the
+// targets, so those must be begun first.
+func (l *dqn) batchTasks(batch []int, generation int, losses []float64) (targets, fits []task) {
 	piece := func(i, of int) []int { return batch[i*len(batch)/of : (i+1)*len(batch)/of] }
-	var valued [gradientPieces]sync.WaitGroup
-	pieces := targetPieces
-	if l.q.Design.Model == qnet.OnePass { // most of its time goes on fetching weights, once a piece
-		pieces = gradientPieces
+	valued, pieces := make([]sync.WaitGroup, len(l.grads)), targetPieces
+	if l.boundByMemory() {
+		pieces = min(2*l.settings.Threads-1, pieces) // an odd number, so that the day starts before the fit
 	}
 	for i := range pieces {
-		ready := &valued[i*gradientPieces/pieces]
+		ready := &valued[i*len(l.grads)/pieces]
 		ready.Add(1)
-		tasks = append(tasks, func(ws *nn.Workspace) error {
+		targets = append(targets, func(ws *nn.Workspace) error {
 			defer ready.Done()
 			l.valueNext(ws, piece(i, pieces), generation)
 			return nil
 		})
 	}
-	for i := range gradientPieces {
-		tasks = append(tasks, func(ws *nn.Workspace) error {
+	for i, grad := range l.grads {
+		fits = append(fits, func(ws *nn.Workspace) error {
 			valued[i].Wait()
-			losses[i] = l.fit(ws, l.grads[i], piece(i, gradientPieces))
+			losses[i] = l.fit(ws, grad, piece(i, len(l.grads)))
 			return nil
 		})
 	}
-	return tasks
+	return targets, fits
 }
 
 // valueNext gives each step the value of the best choice in the step after it.
@@ -220,12 +232,14 @@ func (l *dqn) fit(ws *nn.Workspace, grad []float32, positions []int) (sum float6
 }
 
 // step applies the gradients and clears them, a block at a time while it is in the cache.
-func (l *dqn) step() {
+// It returns the sum of the weights' squares.
+func (l *dqn) step() float64 {
 	const block, half = 1 << 14, 1 << 16
 	number := int(l.updates[0])*half + int(l.updates[1]) + 1
 	l.updates[0], l.updates[1] = float32(number/half), float32(number%half)
 	size := len(l.q.Weights)
-	_ = parallel.Each(l.settings.Threads, (size+block-1)/block, func(_, i int) error {
+	squares := make([]float64, (size+block-1)/block)
+	_ = parallel.Each(l.settings.Threads, len(squares), func(_, i int) error {
 		from, to := i*block, min((i+1)*block, size)
 		for _, grad := range l.grads[1:] {
 			nn.Add(l.grads[0][from:to], grad[from:to])
@@ -233,8 +247,10 @@ func (l *dqn) step() {
 		}
 		l.optimiser.Step(l.q.Weights, l.grads[0], from, to, number, float32(l.settings.LearningRate))
 		clear(l.grads[0][from:to])
+		squares[i] = float64(nn.SumSquares(l.q.Weights[from:to]))
 		return nil
 	})
+	return floats.Sum(squares)
 }
 
 func (l *dqn) memory() []nn.Vector {

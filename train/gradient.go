@@ -141,7 +141,8 @@ func (l *actorCritic) learn(ctx context.Context, episode int) (lesson, error) {
 	if err != nil {
 		return lesson{}, err
 	}
-	return lesson{episodes: len(l.plays), loss: l.update(episode)}, nil
+	loss := l.update(episode)
+	return lesson{episodes: len(l.plays), loss: loss, squares: float64(nn.SumSquares(l.q.Weights))}, nil
 }
 
 // play runs one day, and takes the critic's gradient on it.

@@ -34,6 +34,8 @@ type learner interface {
 type lesson struct {
 	episodes int
 	loss     float64
+	// squares is the sum of the squares of the weights that changed.
+	squares float64
 }
 
 // A Point is one evaluation on the learning curve.
@@ -172,7 +174,7 @@ func (t *Trainer) advance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !finite(l.loss) || !finite(float64(nn.SumSquares(t.q.Weights))) {
+	if !finite(l.loss) || !finite(l.squares) {
 		return t.diverged()
 	}
 	s.Episode += l.episodes

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"math"
+	"runtime"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/gonum"
@@ -14,14 +15,16 @@ import (
 // A batch is fastest when its rows' runs line up, since each slot's weights are
 // then fetched once for all rows.
 type Sparse struct {
-	rows  int
-	runs  []run
-	terms []term
+	rows int
+	runs []run
+	// spare is room for sorting the runs, and inOrder says that they are sorted.
+	spare   []run
+	inOrder bool
 }
 
 type run struct {
-	series
-	offset, width int32
+	values      []float32
+	row, offset int32
 }
 
 // A series is a range of terms, whose sum belongs to a row of a product. Ahead is
@@ -34,12 +37,7 @@ type term = uint64
 
 // Reset removes every row, and keeps the memory.
 func (s *Sparse) Reset() {
-	s.rows, s.runs, s.terms = 0, s.runs[:0], s.terms[:0]
-}
-
-// Rows returns the number of rows.
-func (s *Sparse) Rows() int {
-	return s.rows
+	s.rows, s.runs = 0, s.runs[:0]
 }
 
 // AddRow appends a row of zeros.
@@ -47,41 +45,50 @@ func (s *Sparse) AddRow() {
 	s.rows++
 }
 
-// Put copies values into the last row, from column offset on. Runs may come in
-// any order, and add up where they overlap.
+// Put refers the last row to values, from column offset on. Runs may come in any
+// order, and add up where they overlap.
 func (s *Sparse) Put(offset int, values []float32) {
 	if s.rows == 0 || offset < 0 {
 		panic("nn: Put before AddRow, or before the first column")
 	}
-	from := len(s.terms)
-	s.terms = slices.Grow(s.terms, len(values))
-	s.terms = s.terms[:from+int(keepNonzero(s.terms[from:from+len(values)], values, uint32(offset)))]
-	if len(s.terms) > from {
-		s.runs = append(s.runs, run{series{row: int32(s.rows - 1), from: int32(from), to: int32(len(s.terms))}, int32(offset), int32(len(values))})
-	}
+	s.runs, s.inOrder = append(s.runs, run{values, int32(s.rows - 1), int32(offset)}), false
 }
 
 // keepNonzero makes a term of each value but zero, and counts them, without a branch on the values.
 //
 //go:noinline
 func keepNonzero(terms []term, values []float32, row uint32) (n uint64) {
+	// A load may have to wait until the places of earlier stores are known, so several go first.
+	for ; len(values) >= 6; values, row = values[6:], row+6 {
+		a, b, c, d, e, f := values[0], values[1], values[2], values[3], values[4], values[5]
+		n = keep(terms, keep(terms, keep(terms, n, a, row), b, row+1), c, row+2)
+		n = keep(terms, keep(terms, keep(terms, n, d, row+3), e, row+4), f, row+5)
+	}
 	for i, value := range values {
-		bits := uint64(math.Float32bits(value))
-		terms[n] = bits<<32 | uint64(row+uint32(i))
-		n += -bits >> 63
+		n = keep(terms, n, value, row+uint32(i))
 	}
 	return n
 }
 
-// sorted returns the runs' numbers by rising offset, so that a row's runs come in
-// the same order in any batch. It counts offsets in fours, which is quicker.
-func (s *Sparse) sorted(ws *Workspace, cols int) []int {
+// keep writes term n, and returns the number of the next: the same if the value is zero.
+func keep(terms []term, n uint64, value float32, row uint32) uint64 {
+	bits := uint64(math.Float32bits(value))
+	terms[n] = bits<<32 | uint64(row)
+	return n + -bits>>63
+}
+
+// sort puts the runs by rising offset, so that a row's come in the same order in
+// any batch. It counts offsets in fours, which is quicker.
+func (s *Sparse) sort(ws *Workspace, cols int) {
 	const grain = 4
-	order, next := ws.ints.take(len(s.runs)), ws.ints.take(cols/grain+1)
+	if s.inOrder {
+		return
+	}
+	next := ws.ints.take(cols/grain + 1)
 	clear(next)
 	for i := range s.runs {
 		r := &s.runs[i]
-		if int(r.offset+r.width) > cols {
+		if int(r.offset)+len(r.values) > cols {
 			panic("nn: a run ends after the last column")
 		}
 		next[r.offset/grain]++
@@ -90,26 +97,46 @@ func (s *Sparse) sorted(ws *Workspace, cols int) []int {
 	for j, count := range next {
 		next[j], before = before, before+count
 	}
-	for i := range s.runs {
-		j := s.runs[i].offset / grain
-		order[next[j]] = i
-		next[j]++
+	sorted := slices.Grow(s.spare[:0], len(s.runs))[:len(s.runs)]
+	for _, r := range s.runs {
+		sorted[next[r.offset/grain]] = r
+		next[r.offset/grain]++
 	}
-	return order
+	s.runs, s.spare, s.inOrder = sorted, s.runs, true
+}
+
+// fetch brings runs into the cache all at once, and counts their values.
+func fetch(runs []run) (n int) {
+	var sum float32
+	for i := range runs {
+		if v := runs[i].values; len(v) > 0 {
+			sum, n = sum+(v[0]+v[len(v)-1]), n+len(v)
+		}
+	}
+	runtime.KeepAlive(sum)
+	return n
 }
 
 // addProduct adds s·w to out. Runs that line up follow each other, so their weights
 // stay in the first-level cache, and each fetches a row of the weights after them.
 func (s *Sparse) addProduct(ws *Workspace, out, w Matrix) {
+	// So many runs' terms stay in that cache too.
+	const atOnce = 32
 	defer ws.release(ws.mark())
-	ws.series = slices.Grow(ws.series[:0], len(s.runs))[:len(s.runs)]
+	s.sort(ws, w.Rows)
 	var ahead int32
-	for i, at := range s.sorted(ws, w.Rows) {
-		r := &s.runs[at]
-		ahead = min(max(ahead+1, r.offset+r.width), r.offset+2*r.width)
-		ws.series[i] = series{r.row, r.from, r.to, ahead * int32(w.Stride)}
+	for runs := range slices.Chunk(s.runs, atOnce) {
+		list, terms := ws.terms.room(len(runs), fetch(runs))
+		var from int32
+		for i := range runs {
+			r := &runs[i]
+			width := int32(len(r.values))
+			ahead = min(max(ahead+1, r.offset+width), r.offset+2*width)
+			to := from + int32(keepNonzero(terms[from:], r.values, uint32(r.offset)))
+			list[i], from = series{r.row, from, to, ahead * int32(w.Stride)}, to
+		}
+		addSeries(out, w, w, list, terms)
 	}
-	addSeries(out, w, w, ws.series, s.terms)
 }
 
 // addGradient adds sᵀ·dOut to dW, for one stack of runs that line up at a time.
@@ -118,46 +145,53 @@ func (s *Sparse) addGradient(ws *Workspace, dW, dOut Matrix) {
 	// The extra cache line spreads a column over the cache's sets.
 	spread := ws.Matrix(s.rows, dOut.Cols+cacheLine).ColRange(0, dOut.Cols)
 	spread.CopyFrom(dOut)
-	for order := s.sorted(ws, dW.Rows); len(order) > 0; {
-		order = order[s.transposeStack(ws, order, dW.Stride):]
+	s.sort(ws, dW.Rows)
+	for runs, n := s.runs, 0; len(runs) > 0; runs = runs[n:] {
+		for n = 1; n < len(runs) && runs[n].offset == runs[0].offset && len(runs[n].values) == len(runs[0].values); {
+			n++
+		}
+		list, terms := transposeStack(ws, runs[:n], dW.Stride)
 		// So many columns of dOut stay in the first-level cache.
 		const panel = 96
 		for j := 0; j < dW.Cols; j += panel {
 			end := min(j+panel, dW.Cols)
 			part := dW.ColRange(j, end)
-			addSeries(part, spread.ColRange(j, end), part, ws.series, ws.terms)
+			addSeries(part, spread.ColRange(j, end), part, list, terms)
 		}
 	}
 }
 
-// transposeStack gives the workspace a series for each column of the first runs
-// in order that line up, and returns the number of those runs.
-func (s *Sparse) transposeStack(ws *Workspace, order []int, stride int) (n int) {
-	first, rows := &s.runs[order[0]], int32(s.rows)
-	columns := slices.Grow(ws.series[:0], int(first.width))[:first.width]
-	terms := slices.Grow(ws.terms[:0], int(first.width*rows))[:first.width*rows]
-	for k := range first.width {
-		columns[k] = series{first.offset + k, k * rows, k * rows, (first.offset + first.width + k) * int32(stride)}
+// transposeStack returns a series for each column of some runs that line up.
+func transposeStack(ws *Workspace, stack []run, stride int) ([]series, []term) {
+	offset, width := int(stack[0].offset), len(stack[0].values)
+	list, terms := ws.terms.room(width, fetch(stack))
+	from := 0
+	for k := range list {
+		to := from + int(keepColumn(terms[from:], stack, k))
+		list[k], from = series{int32(offset + k), int32(from), int32(to), int32((offset + width + k) * stride)}, to
 	}
-	for ; n < min(len(order), s.rows); n++ {
-		r := &s.runs[order[n]]
-		if r.offset != first.offset || r.width != first.width {
-			break
-		}
-		scatter(terms, columns, s.terms[r.from:r.to], r.offset, term(r.row))
+	return list, terms
+}
+
+// keepColumn is keepNonzero for one column of a stack.
+//
+//go:noinline
+func keepColumn(terms []term, stack []run, column int) (n uint64) {
+	for i := range stack {
+		n = keep(terms, n, stack[i].values[column], uint32(stack[i].row))
 	}
-	ws.series, ws.terms = columns, terms
 	return n
 }
 
-// scatter appends each of a row's terms to the series of its column, counted from offset.
-//
-//go:noinline
-func scatter(to []term, columns []series, terms []term, offset int32, row term) {
-	for _, t := range terms {
-		end := &columns[int32(t)-offset].to
-		to[*end], *end = t>>32<<32|row, *end+1
-	}
+// A termBuffer is scratch space for one call of addSeries.
+type termBuffer struct {
+	list  []series
+	terms []term
+}
+
+func (b *termBuffer) room(list, terms int) ([]series, []term) {
+	b.list, b.terms = slices.Grow(b.list[:0], list)[:list], slices.Grow(b.terms[:0], terms)[:terms]
+	return b.list, b.terms
 }
 
 // addSeries adds each series' multiples of rows of b to its row of c, in order.

@@ -3,6 +3,7 @@ package nn
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -21,7 +22,7 @@ func slotted(rng *rand.Rand, rows, slots int) (*Sparse, Matrix) {
 			for range 5 {
 				values[rng.IntN(slotWidth)] = 0
 			}
-			sparse.Put(at, values)
+			sparse.Put(at, slices.Clone(values))
 		}
 	}
 	return &sparse, dense
@@ -37,7 +38,7 @@ func TestSparseInputEqualsDense(t *testing.T) {
 			for _, n := range []int{0, 3, 5, 5, 5} {
 				extra := randomMatrix(rng, 1, n).Data
 				sparse.Put(slotWidth, extra)
-				Add(dense.Row(sparse.Rows() - 1)[slotWidth:][:n], extra)
+				Add(dense.Row(rows - 1)[slotWidth:][:n], extra)
 			}
 			mlp := layout.MLP("m", dense.Cols, 230, 3)
 			weights, dOut := layout.Init(rng), randomMatrix(rng, rows, 3)

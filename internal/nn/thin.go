@@ -1,7 +1,5 @@
 package nn
 
-import "slices"
-
 // After a ReLU, a trained network's rows are often nine tenths zeros. A wide layer
 // then does better to skip them than to multiply tiles. On the assembly paths both
 // ways round alike, so the choice never shows in a result.
@@ -27,12 +25,12 @@ func mostlyZeros(x *Matrix) bool {
 func (d *Dense) forwardThin(ws *Workspace, weights []float32, x, out Matrix) {
 	x.mustBe(out.Rows, d.In)
 	w := d.Weight(weights)
-	ws.series, ws.terms = append(ws.series[:0], series{}), slices.Grow(ws.terms[:0], d.In)[:d.In]
+	list, terms := ws.terms.room(1, d.In)
 	for i := range x.Rows {
 		row := out.RowRange(i, i+1)
 		copy(row.Data, d.Bias(weights))
-		ws.series[0].to = int32(keepNonzero(ws.terms, x.Row(i), 0))
-		addSeries(row, w, w, ws.series, ws.terms)
+		list[0] = series{to: int32(keepNonzero(terms, x.Row(i), 0))}
+		addSeries(row, w, w, list, terms)
 		if d.ReLU {
 			rectify(row)
 		}

@@ -8,8 +8,7 @@ type Workspace struct {
 	ints   arena[int]
 	tapes  arena[DenseTape]
 	panel  []float32
-	series []series
-	terms  []term
+	terms  termBuffer
 }
 
 // cacheLine is in float32s. Matrices start on one, since a vector that

@@ -14,7 +14,7 @@ func newIterative(layout *nn.Layout, prefix string, shape Shape, widths Widths) 
 func (n *iterative) Forward(ws *nn.Workspace, weights []float32, inputs []Input) Pass {
 	seatings := n.seat(ws, inputs)
 	candidates := choiceRows(ws, inputs)
-	hidden := n.withoutEach(ws, weights, inputs, seatings)
+	hidden := n.withoutEach(ws, weights, inputs, seatings, candidates)
 	nn.MatMul(ws, hidden, candidates, n.candidateWeights(weights), nn.MulOptions{Accumulate: true, ReLU: true})
 	head := n.head.Forward(ws, weights, hidden)
 
@@ -35,7 +35,7 @@ func (n *iterative) candidateWeights(weights []float32) nn.Matrix {
 
 // withoutEach returns, for each candidate, the input layer's sum over every slot
 // but its own. It multiplies each slot once: a candidate's share is taken off the whole.
-func (n *iterative) withoutEach(ws *nn.Workspace, weights []float32, inputs []Input, seatings []seating) nn.Matrix {
+func (n *iterative) withoutEach(ws *nn.Workspace, weights []float32, inputs []Input, seatings []seating, candidates nn.Matrix) nn.Matrix {
 	linear := n.input
 	linear.ReLU = false
 	wholes := apply(linear, ws, weights, n.batch(inputs, seatings, func(input, order, column int) int {
@@ -44,13 +44,15 @@ func (n *iterative) withoutEach(ws *nn.Workspace, weights []float32, inputs []In
 		}
 		return column
 	}))
-	own, negated := takeRows(), ws.Matrix(1, n.widths.Order).Data
+	own, negated := takeRows(), ws.Matrix(candidates.Rows, candidates.Cols)
+	negated.CopyFrom(candidates)
+	nn.Scale(negated.Data, -1)
+	next := 0
 	for i := range inputs {
-		for j, slot := range seatings[i].orders[:inputs[i].Choices] {
-			copy(negated, inputs[i].Orders.Row(j))
-			nn.Scale(negated, -1)
+		for _, slot := range seatings[i].orders[:inputs[i].Choices] {
 			own.AddRow()
-			own.Put(n.orderColumn(slot), negated)
+			own.Put(n.orderColumn(slot), negated.Row(next))
+			next++
 		}
 	}
 	// Each row of sums starts as the bias less the candidate's share.
