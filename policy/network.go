@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/qnet"
 )
@@ -66,21 +67,27 @@ func (q *Q) Value(view *View, values []float64) error {
 // how much better one order is than another, so its favourite is put on the
 // yardstick that all policies share.
 func (q *Q) Worth(view *View, outputs []float32, values []float64) {
-	if q.Design.Auction {
-		for i, output := range outputs {
-			trip := view.Rules.Price(&view.Self, view.Jobs[i], view.Now)
+	best, top := 0, 0.0
+	if !q.Design.Auction {
+		best = Best(view.Jobs, outputs)
+		top = plainValue(view, best)
+	}
+	var trip freight.Trip
+	charge := q.backlogCharge(view)
+	for i, output := range outputs {
+		if q.Design.Auction || charge > 0 {
+			trip = view.Trip(i)
+		}
+		if q.Design.Auction {
 			// Lateness that has come about already is the same whoever takes the order.
 			values[i] = trip.Depart - trip.Start - min(trip.Lateness, trip.Start-view.Now) + q.Minutes*float64(output)
-		}
-	} else {
-		best := Best(view.Jobs, outputs)
-		top := plainValue(view, best)
-		for i, output := range outputs {
+		} else {
 			values[i] = top + q.Minutes*(float64(output)-float64(outputs[best]))
 		}
-	}
-	if q.Design.Features == OutlookFeatures {
-		chargeForBacklog(view, values[:len(outputs)])
+		if charge > 0 {
+			// Empty driving counts twice, since it is the part that another choice would save for good.
+			values[i] -= charge * (trip.Finish - trip.Depart + trip.Empty.Minutes) / view.Jobs[i].Priority
+		}
 	}
 	// A view wider than the scope has orders that found no slot.
 	for i := len(outputs); i < len(values); i++ {
@@ -88,18 +95,13 @@ func (q *Q) Worth(view *View, outputs []float32, values []float64) {
 	}
 }
 
-// chargeForBacklog makes up for backlogs deeper than those of training days. A minute that a truck
-// spends then delays all the orders that wait, and those to come. Where lateness has a rising cost
+// backlogCharge is the cost of each minute of a trip, in backlogs deeper than those of training days. That
+// minute then delays all the orders that wait, and those to come. Where lateness has a rising cost
 // or a hard limit, long orders cannot be put off like that, and the network is left to itself.
-func chargeForBacklog(view *View, values []float64) {
+func (q *Q) backlogCharge(view *View) float64 {
 	const minutesPerDepth = 3
-	depth := view.Backlog.Depth()
-	if depth == 0 || !view.Rules.Basic || view.Rules.LatenessDoubles > 0 {
-		return
+	if q.Design.Features != OutlookFeatures || !view.Rules.Basic || view.Rules.LatenessDoubles > 0 {
+		return 0
 	}
-	for i := range values {
-		// Empty driving counts twice, since it is the part that another choice would save for good.
-		trip := view.Trip(i)
-		values[i] -= minutesPerDepth * depth * (trip.Finish - trip.Depart + trip.Empty.Minutes) / view.Jobs[i].Priority
-	}
+	return minutesPerDepth * view.Backlog.Depth()
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
+	"github.com/dray-fleet/dray/internal/nn"
 )
 
 // horizons are the minutes ahead at which the critic compares work with trucks.
@@ -76,3 +78,29 @@ func (t *tally) describe(now, scale float64, features []float32) {
 
 // soften is x near zero, and grows as a square root further out.
 func soften(x float64) float32 { return float32(x / math.Sqrt(1+math.Abs(x)/2)) }
+
+// criticise works out each step's advantage, by generalised advantage estimation
+// with both rates per minute, and moves the critic towards the costs that followed.
+func (l *actorCritic) criticise(p *play, states nn.Matrix, scale float64) {
+	p.criticGrad = grow.Resize(p.criticGrad, len(l.critic.weights))
+	clear(p.criticGrad)
+	p.loss = 0
+	if len(p.steps) == 0 {
+		return
+	}
+	tape := l.criticNet.Forward(&p.ws, l.critic.weights, states)
+	misses := p.ws.Matrix(len(p.steps), 1)
+	var next step
+	nextEstimate := 0.0
+	for t := len(p.steps) - 1; t >= 0; t-- {
+		st, estimate := &p.steps[t], float64(tape.Out.Row(t)[0])
+		minutes := max(next.now-st.now, 0)
+		gamma, lambda := math.Pow(l.settings.Gamma, minutes), math.Pow(l.settings.Lambda, minutes)
+		st.advantage = estimate - st.cost/scale - gamma*nextEstimate + gamma*lambda*next.advantage
+		st.toGo = st.cost + next.toGo
+		misses.Row(t)[0] = float32(st.advantage / float64(len(p.steps)))
+		p.loss += st.advantage * st.advantage / float64(len(p.steps))
+		next, nextEstimate = *st, estimate
+	}
+	l.criticNet.Backward(&p.ws, l.critic.weights, p.criticGrad, tape, misses)
+}

@@ -10,6 +10,28 @@ import (
 	"github.com/dray-fleet/dray/sim"
 )
 
+// A scaledDay is a day with the unit in which its costs are counted, so that an
+// overloaded day teaches no more than a light one.
+type scaledDay struct {
+	setup    *freight.Setup
+	baseline freight.KPIs
+	scale    float64
+	// view, if set, limits what its trucks see.
+	view *int
+}
+
+func drawDay(ctx context.Context, source sim.Source, seed uint64) (scaledDay, error) {
+	setup, err := sim.Draw(source, seed)
+	if err != nil {
+		return scaledDay{}, err
+	}
+	plan, err := sim.Run(ctx, setup, sim.With(policy.EarliestDeadline()))
+	if err != nil {
+		return scaledDay{}, err
+	}
+	return scaledDay{setup: setup, baseline: plan.KPIs, scale: dayCost(setup, &plan.KPIs)/4 + 5*float64(len(setup.Jobs)+1)}, nil
+}
+
 // An Evaluation is how a policy did, without exploring, on the evaluation days.
 type Evaluation struct {
 	// KPIs are means over the days.

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/grow"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/parallel"
 	"github.com/dray-fleet/dray/internal/qnet"
@@ -35,28 +35,6 @@ type actorCritic struct {
 	plays []play
 }
 
-// A scaledDay is a day with the unit in which its costs are counted, so that an
-// overloaded day teaches no more than a light one.
-type scaledDay struct {
-	setup    *freight.Setup
-	baseline freight.KPIs
-	scale    float64
-	// view, if set, limits what its trucks see.
-	view *int
-}
-
-func drawDay(ctx context.Context, source sim.Source, seed uint64) (scaledDay, error) {
-	setup, err := sim.Draw(source, seed)
-	if err != nil {
-		return scaledDay{}, err
-	}
-	plan, err := sim.Run(ctx, setup, sim.With(policy.EarliestDeadline()))
-	if err != nil {
-		return scaledDay{}, err
-	}
-	return scaledDay{setup: setup, baseline: plan.KPIs, scale: dayCost(setup, &plan.KPIs)/4 + 5*float64(len(setup.Jobs)+1)}, nil
-}
-
 // trainingDay draws a day, with noise and a narrow view as often as the settings ask.
 func (l *actorCritic) trainingDay(ctx context.Context, seed uint64) (scaledDay, error) {
 	const mostNoise, mostNeighbours = 0.3, 8
@@ -70,6 +48,9 @@ func (l *actorCritic) trainingDay(ctx context.Context, seed uint64) (scaledDay, 
 	}
 	return day, err
 }
+
+// keptFloats bounds the memory in which a play keeps its forward passes.
+const keptFloats = 1 << 20
 
 // A play is one episode, kept until its gradient has been taken.
 type play struct {
@@ -88,7 +69,9 @@ type step struct {
 	now float64
 	// taken counts the trips begun before it.
 	taken int
-	// The pass, the chances and the choice are first-free's.
+	// The input, the pass, the chances and the choice are first-free's. Once a play
+	// has kept [keptFloats], it drops each pass, and makes it again from the input.
+	input   []qnet.Input
 	pass    qnet.Pass
 	chances []float32
 	choice  int
@@ -99,20 +82,15 @@ type step struct {
 }
 
 func newActorCritic(settings *Settings, source sim.Source, q *policy.Q) *actorCritic {
-	days := max(settings.BatchDays, (settings.Threads+settings.Siblings-1)/settings.Siblings)
 	var layout nn.Layout
 	l := &actorCritic{
 		settings: settings, source: source, q: q,
 		actor:     newFitter(q.Weights, optimisers[settings.Optimiser](len(q.Weights))),
 		criticNet: layout.MLP("critic", criticWidth, 64, 64, 1),
 		fit:       make([]float32, 2),
-		days:      make([]scaledDay, days),
-		plays:     make([]play, days*settings.Siblings),
+		days:      make([]scaledDay, settings.BatchDays),
 	}
 	l.critic = newFitter(layout.Init(stream.New(settings.Seed, stream.Weights, 1)), nn.NewAdam(layout.Size()))
-	for i := range l.plays {
-		l.plays[i].actorGrad, l.plays[i].criticGrad = make([]float32, len(q.Weights)), make([]float32, layout.Size())
-	}
 	return l
 }
 
@@ -127,22 +105,47 @@ func (l *actorCritic) learn(ctx context.Context, episode int) (lesson, error) {
 	}
 	// Long days go first, so that the threads end together.
 	slices.SortStableFunc(l.days, func(a, b scaledDay) int { return len(b.setup.Jobs) - len(a.setup.Jobs) })
-	err = parallel.Each(s.Threads, len(l.plays), func(_, i int) error {
-		return l.play(ctx, &l.plays[i], &l.days[i/s.Siblings], stream.New(s.Seed, stream.Exploration, uint64(episode+i)))
+	// A play holds much memory, so there are only as many at once as keep the threads evenly busy.
+	atOnce := 1
+	for atOnce < len(l.days) && atOnce*s.Siblings%s.Threads != 0 {
+		atOnce++
+	}
+	const memory = 0.998 // of the regression, per update
+	l.fit[0], l.fit[1] = memory*l.fit[0], memory*l.fit[1]
+	result, done := lesson{episodes: len(l.days) * s.Siblings}, 0
+	for days := range slices.Chunk(l.days, atOnce) {
+		if err := l.playAll(ctx, days, episode+done); err != nil {
+			return lesson{}, err
+		}
+		for i := range l.plays {
+			p := &l.plays[i]
+			l.actor.add(p.actorGrad)
+			l.critic.add(p.criticGrad)
+			l.fit[0], l.fit[1] = l.fit[0]+float32(p.fit[0]), l.fit[1]+float32(p.fit[1])
+			result.loss += p.loss / float64(result.episodes)
+		}
+		done += len(l.plays)
+	}
+	l.update(episode, 1+episode/result.episodes)
+	result.squares = float64(nn.SumSquares(l.q.Weights))
+	return result, nil
+}
+
+// playAll plays each day once for each sibling, and takes the plays' gradients.
+func (l *actorCritic) playAll(ctx context.Context, days []scaledDay, episode int) error {
+	s := l.settings
+	l.plays = grow.Resize(l.plays, len(days)*s.Siblings)
+	err := parallel.Each(s.Threads, len(l.plays), func(_, i int) error {
+		return l.play(ctx, &l.plays[i], &days[i/s.Siblings], stream.New(s.Seed, stream.Exploration, uint64(episode+i)))
 	})
 	if err != nil {
-		return lesson{}, err
+		return err
 	}
-	err = parallel.Each(s.Threads, len(l.plays), func(_, i int) error {
+	return parallel.Each(s.Threads, len(l.plays), func(_, i int) error {
 		first := i - i%s.Siblings
 		l.reinforce(&l.plays[i], l.plays[first:first+s.Siblings])
 		return nil
 	})
-	if err != nil {
-		return lesson{}, err
-	}
-	loss := l.update(episode)
-	return lesson{episodes: len(l.plays), loss: loss, squares: float64(nn.SumSquares(l.q.Weights))}, nil
 }
 
 // play runs one day, and takes the critic's gradient on it.
@@ -192,9 +195,15 @@ func (p *play) charge(cost float64) {
 // choose draws one of a view's orders, by a softmax of the network's outputs.
 func (l *actorCritic) choose(p *play, view *policy.View, rng *rand.Rand) int {
 	st := &p.steps[len(p.steps)-1]
-	st.pass = l.q.Net().Forward(&p.ws, l.q.Weights, []qnet.Input{l.q.Encode(&p.ws, view)})
-	st.chances = p.ws.Matrix(1, len(st.pass.Values)).Row(0)
+	st.input = []qnet.Input{l.q.Encode(&p.ws, view)}
+	st.chances = p.ws.Matrix(1, st.input[0].Choices).Row(0)
+	mark := p.ws.Mark()
+	st.pass = l.q.Net().Forward(&p.ws, l.q.Weights, st.input)
 	copy(st.chances, st.pass.Values)
+	if mark.Floats > keptFloats {
+		st.pass = qnet.Pass{}
+		p.ws.Release(mark)
+	}
 	nn.Softmax(st.chances)
 	st.choice = sample(st.chances, rng)
 	return st.choice
@@ -208,31 +217,6 @@ func sample(chances []float32, rng *rand.Rand) int {
 		}
 	}
 	return slices.Index(chances, slices.Max(chances)) // rounding left the sum short of 1
-}
-
-// criticise works out each step's advantage, by generalised advantage estimation
-// with both rates per minute, and moves the critic towards the costs that followed.
-func (l *actorCritic) criticise(p *play, states nn.Matrix, scale float64) {
-	clear(p.criticGrad)
-	p.loss = 0
-	if len(p.steps) == 0 {
-		return
-	}
-	tape := l.criticNet.Forward(&p.ws, l.critic.weights, states)
-	misses := p.ws.Matrix(len(p.steps), 1)
-	var next step
-	nextEstimate := 0.0
-	for t := len(p.steps) - 1; t >= 0; t-- {
-		st, estimate := &p.steps[t], float64(tape.Out.Row(t)[0])
-		minutes := max(next.now-st.now, 0)
-		gamma, lambda := math.Pow(l.settings.Gamma, minutes), math.Pow(l.settings.Lambda, minutes)
-		st.advantage = estimate - st.cost/scale - gamma*nextEstimate + gamma*lambda*next.advantage
-		st.toGo = st.cost + next.toGo
-		misses.Row(t)[0] = float32(st.advantage / float64(len(p.steps)))
-		p.loss += st.advantage * st.advantage / float64(len(p.steps))
-		next, nextEstimate = *st, estimate
-	}
-	l.criticNet.Backward(&p.ws, l.critic.weights, p.criticGrad, tape, misses)
 }
 
 // lead returns by how much the rest of a play went better, from one of its steps,
@@ -253,6 +237,7 @@ func (p *play) lead(t int, siblings []play) (advantage, saved float64) {
 
 // reinforce takes the actor's gradient on one play.
 func (l *actorCritic) reinforce(p *play, siblings []play) {
+	p.actorGrad = grow.Resize(p.actorGrad, len(l.q.Weights))
 	clear(p.actorGrad)
 	if p.fit = [2]float64{}; l.q.Design.Auction {
 		l.reinforceBids(p, siblings)
@@ -261,7 +246,11 @@ func (l *actorCritic) reinforce(p *play, siblings []play) {
 	for t := range p.steps {
 		st := &p.steps[t]
 		advantage, saved := p.lead(t, siblings)
-		outputs, mean := st.pass.Values, float32(0)
+		mark, pass := p.ws.Mark(), st.pass
+		if pass.Backward == nil {
+			pass = l.q.Net().Forward(&p.ws, l.q.Weights, st.input)
+		}
+		outputs, mean := pass.Values, float32(0)
 		for i, chance := range st.chances {
 			mean += chance * outputs[i]
 		}
@@ -274,21 +263,13 @@ func (l *actorCritic) reinforce(p *play, siblings []play) {
 			slopes[i] = chance * (float32(advantage) + entropy*(outputs[i]-mean))
 		}
 		slopes[st.choice] -= float32(advantage)
-		st.pass.Backward(p.actorGrad, slopes)
+		pass.Backward(p.actorGrad, slopes)
+		p.ws.Release(mark)
 	}
 }
 
-// update takes one step on the sum of the plays' gradients, and returns the critic's loss.
-func (l *actorCritic) update(episode int) (loss float64) {
-	const memory = 0.998 // of the regression, per update
-	l.fit[0], l.fit[1] = memory*l.fit[0], memory*l.fit[1]
-	for i := range l.plays {
-		p := &l.plays[i]
-		l.actor.add(p.actorGrad)
-		l.critic.add(p.criticGrad)
-		l.fit[0], l.fit[1] = l.fit[0]+float32(p.fit[0]), l.fit[1]+float32(p.fit[1])
-		loss += p.loss / float64(len(l.plays))
-	}
+// update takes a step on the sum of the plays' gradients. Steps are numbered from 1.
+func (l *actorCritic) update(episode, step int) {
 	if l.fit[0] > 0 {
 		l.q.Minutes = float64(l.fit[0] / l.fit[1])
 	}
@@ -296,9 +277,8 @@ func (l *actorCritic) update(episode int) (loss float64) {
 	anneal := (1 + math.Cos(math.Pi*done)) / 2
 	l.actor.normalise()
 	l.critic.normalise()
-	l.actor.step(1+episode/len(l.plays), l.settings.LearningRate*anneal)
-	l.critic.step(1+episode/len(l.plays), criticRate*anneal)
-	return loss
+	l.actor.step(step, l.settings.LearningRate*anneal)
+	l.critic.step(step, criticRate*anneal)
 }
 
 const criticRate = 0.002

@@ -81,7 +81,7 @@ type Settings struct {
 	Lambda float64 `json:"lambda" toml:"lambda"`
 	// Siblings is how many times each day is played; the plays are each other's baseline.
 	Siblings int `json:"siblings" toml:"siblings"`
-	// BatchDays is the number of days in one update. It is raised to keep every thread busy.
+	// BatchDays is the number of days in one update. An update keeps at most Siblings × BatchDays threads busy.
 	BatchDays int `json:"batch_days" toml:"batch_days"`
 	// Entropy rewards keeping choices open.
 	Entropy float64 `json:"entropy" toml:"entropy"`

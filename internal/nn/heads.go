@@ -33,13 +33,13 @@ func (a Attention) eachGroup(ws *Workspace, tape *AttentionTape, visit func(grou
 		for ; g.fromQuery < s.toQuery; g.fromQuery = g.toQuery {
 			g.toQuery = min(g.fromQuery+groupQueries, s.toQuery)
 			g.queries = g.rows(tape.query.Out)
-			mark := ws.mark()
+			mark := ws.Mark()
 			if g.slopes = tape.near.Slopes; g.slopes != nil {
 				g.apart = g.columns(ws, g.keys.Rows)
 				tape.near.measure(g.apart, g.span)
 			}
 			visit(g)
-			ws.release(mark)
+			ws.Release(mark)
 		}
 	}
 }

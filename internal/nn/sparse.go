@@ -122,7 +122,7 @@ func fetch(runs []run) (n int) {
 func (s *Sparse) addProduct(ws *Workspace, out, w Matrix) {
 	// So many runs' terms stay in that cache too.
 	const atOnce = 32
-	defer ws.release(ws.mark())
+	defer ws.Release(ws.Mark())
 	s.sort(ws, w.Rows)
 	var ahead int32
 	for runs := range slices.Chunk(s.runs, atOnce) {
@@ -141,7 +141,7 @@ func (s *Sparse) addProduct(ws *Workspace, out, w Matrix) {
 
 // addGradient adds sᵀ·dOut to dW, for one stack of runs that line up at a time.
 func (s *Sparse) addGradient(ws *Workspace, dW, dOut Matrix) {
-	defer ws.release(ws.mark())
+	defer ws.Release(ws.Mark())
 	// The extra cache line spreads a column over the cache's sets.
 	spread := ws.Matrix(s.rows, dOut.Cols+cacheLine).ColRange(0, dOut.Cols)
 	spread.CopyFrom(dOut)

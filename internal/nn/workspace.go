@@ -39,19 +39,20 @@ func (ws *Workspace) Zeros(rows, cols int) Matrix {
 
 // Reset takes back every matrix and tape that the workspace has handed out.
 func (ws *Workspace) Reset() {
-	ws.release(usage{})
+	ws.Release(Usage{})
 }
 
-// A usage is how much of each arena is taken.
-type usage struct{ floats, ints, tapes int }
+// A Usage is how much of a workspace is taken.
+type Usage struct{ Floats, ints, tapes int }
 
-func (ws *Workspace) mark() usage {
-	return usage{ws.floats.used, ws.ints.used, ws.tapes.used}
+// Mark returns how much is taken now.
+func (ws *Workspace) Mark() Usage {
+	return Usage{ws.floats.used, ws.ints.used, ws.tapes.used}
 }
 
-// release takes back what has been handed out since the mark.
-func (ws *Workspace) release(mark usage) {
-	ws.floats.used, ws.ints.used, ws.tapes.used = mark.floats, mark.ints, mark.tapes
+// Release takes back what has been handed out since the mark.
+func (ws *Workspace) Release(mark Usage) {
+	ws.floats.used, ws.ints.used, ws.tapes.used = mark.Floats, mark.ints, mark.tapes
 }
 
 // scratch returns a matrix that is valid until the next call. Products use it,
