@@ -20,8 +20,15 @@ func Markets() []string { return []string{market.FirstFree, market.Auction} }
 type Episode struct {
 	day   *sim.Direct
 	views []*policy.View
-	// charged holds each trip's lateness as rewards have counted it, and spare is room for the next count.
-	charged, spare []float64
+	// trips counts those that rewards have seen, of which a disruption may yet change those under way.
+	trips    int
+	underWay []charge
+}
+
+// A charge is a trip's lateness as rewards have counted it.
+type charge struct {
+	trip    int
+	minutes float64
 }
 
 // An Outcome is what came of one step.
@@ -84,14 +91,22 @@ func (e *Episode) advance(ctx context.Context) (reward float64, err error) {
 // charge returns the lateness that no reward has counted yet. It goes trip by
 // trip, so that without disruptions the rewards' sum has no rounding of its own.
 func (e *Episode) charge() (minutes float64) {
-	latest := e.day.World().AppendLateness(e.spare[:0])
-	for i, lateness := range latest {
-		if i < len(e.charged) {
-			lateness -= e.charged[i]
-		}
-		minutes += lateness
+	world := e.day.World()
+	for ; e.trips < world.Trips(); e.trips++ {
+		e.underWay = append(e.underWay, charge{trip: e.trips})
 	}
-	e.charged, e.spare = latest, e.charged
+	still := e.underWay[:0]
+	for _, before := range e.underWay {
+		_, _, trip, cut := world.Trip(before.trip)
+		lateness := trip.Lateness
+		if cut {
+			lateness = 0
+		}
+		if minutes += lateness - before.minutes; len(e.views) > 0 && trip.Finish >= e.views[0].Now {
+			still = append(still, charge{before.trip, lateness})
+		}
+	}
+	e.underWay = still
 	return minutes
 }
 

@@ -11,9 +11,11 @@ func (w *World) Truck(number int32) freight.State { return w.trucks[number].Stat
 // Trips returns how many trips have begun.
 func (w *World) Trips() int { return len(w.trips) }
 
-// Trip returns one of them as it really goes, which its truck may not know yet. The caller must not change it.
-func (w *World) Trip(i int) (truck int32, job *freight.Job, trip *freight.Trip) {
-	return w.trips[i].truck, w.trips[i].job, &w.trips[i].Trip
+// Trip returns one of them as it really goes, which its truck may not know yet, and whether it was
+// cut short. Until it finishes, a disruption may change either. The caller must not change the trip.
+func (w *World) Trip(i int) (truck int32, job *freight.Job, trip *freight.Trip, cut bool) {
+	t := &w.trips[i]
+	return t.truck, t.job, &t.Trip, t.detail != nil && t.interruption != ""
 }
 
 // Send sets a truck off without a board, to book a plan that was made elsewhere,

@@ -38,18 +38,6 @@ func (w *World) Plan() *freight.Plan {
 	return plan
 }
 
-// AppendLateness appends the real lateness of each trip so far, in the order in
-// which they set off. A disruption may yet change it, and a trip cut short has none.
-func (w *World) AppendLateness(minutes []float64) []float64 {
-	for i := range w.trips {
-		t := &w.trips[i]
-		if minutes = append(minutes, t.Lateness); t.detail != nil && t.interruption != "" {
-			minutes[len(minutes)-1] = 0
-		}
-	}
-	return minutes
-}
-
 // books add a world's trips up into a plan.
 type books struct {
 	*World

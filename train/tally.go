@@ -50,7 +50,7 @@ func (t *tally) take(view *policy.View, i int) freight.Trip {
 // really go, and returns their minutes of empty driving.
 func (t *tally) follow(world *sim.World) (empty float64) {
 	for ; t.trips < world.Trips(); t.trips++ {
-		truck, job, trip := world.Trip(t.trips)
+		truck, job, trip, _ := world.Trip(t.trips)
 		t.book(&t.trucks[truck], job, trip)
 		empty += trip.Empty.Minutes
 	}
