@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/dray-fleet/dray/internal/qnet"
@@ -149,7 +150,7 @@ func (g *Grid) addSheet(set *DaySet) error {
 
 func (g *Grid) addFixed(sh *sheet, e *entry) error {
 	test := g.study.testUnder(e.market, g.study.Quick)
-	test.Policy = e.fixed
+	test.Policy, test.own = e.fixed, g.study.Own
 	tests, err := g.addTests(sh.set, e, nil, g.onTestDays(sh.set, test))
 	if err != nil {
 		return err
@@ -202,8 +203,13 @@ func (g *Grid) onTestDays(set *DaySet, test Test) Test {
 // addTests cuts a test into jobs.
 func (g *Grid) addTests(set *DaySet, e *entry, training *task, whole Test) ([]*task, error) {
 	var tasks []*task
-	for from := 0; from < whole.days(); from += testChunk {
-		part, to := whole, min(from+testChunk, whole.days())
+	chunk := testChunk
+	if cores := runtime.GOMAXPROCS(0); whole.opaque() {
+		// No part will be used again, and each may start a program that is slow to load.
+		chunk = (whole.days() + cores - 1) / cores
+	}
+	for from := 0; from < whole.days(); from += chunk {
+		part, to := whole, min(from+chunk, whole.days())
 		if len(whole.Files) > 0 {
 			part.Files = whole.Files[from:to]
 		} else {

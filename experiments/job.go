@@ -44,6 +44,8 @@ type Test struct {
 	// Policy is the fixed policy, or Weights picks the trained one. A planner has neither.
 	Policy  Fixed   `json:"policy,omitzero"`
 	Weights Weights `json:"weights,omitzero"`
+
+	own map[string]policy.Policy
 }
 
 func (t *Test) days() int { return len(t.Seeds) + len(t.Files) }
@@ -90,7 +92,7 @@ func (t *Test) run(ctx context.Context, dir string, outcome *Outcome, progress f
 		return err
 	}
 	if t.Weights == "" {
-		options.Policies, err = policy.ParseMixContext(ctx, t.Policy)
+		options.Policies, err = t.Policy.open(ctx, t.own)
 	} else {
 		options.Policies.Default, err = policy.Load(t.Weights.File(dir))
 	}

@@ -2,13 +2,10 @@ package experiments
 
 import (
 	"crypto/sha256"
-	"encoding"
 	"encoding/hex"
 	"errors"
-	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 
@@ -26,7 +23,7 @@ const keyVersion = 1
 // Key returns a hash of all that decides the job's outcome: its settings, the
 // contents of the files, networks and foresight that it reads, the kernel path and the
 // build of dray. Where the files lie makes no difference. The key is empty if
-// the job runs a policy that cannot be looked into, such as an outside program.
+// the job runs a policy that cannot be looked into, an outside program or one of [Study.Own].
 func (j Job) Key() (string, error) { return newHasher().key(j) }
 
 // A hasher makes keys, and reads each file once.
@@ -38,9 +35,10 @@ func newHasher() *hasher {
 	return &hasher{map[string]string{}, map[string]string{}, map[string]string{}}
 }
 
-var errOpaque = errors.New("the policy's behaviour is not known from its name and weights")
-
 func (h *hasher) key(j Job) (string, error) {
+	if j.Test != nil && j.Test.opaque() {
+		return "", nil
+	}
 	var faults []error
 	once := func(known map[string]string, digest func(string) (string, error)) func(string) string {
 		return func(name string) string {
@@ -55,9 +53,7 @@ func (h *hasher) key(j Job) (string, error) {
 	code, err := thisBuild()
 	faults = append(faults, err)
 	text, err := json.Marshal([]any{keyVersion, code, nn.Kernel(), j})
-	if err := errors.Join(append(faults, err)...); errors.Is(err, errOpaque) {
-		return "", nil
-	} else if err != nil {
+	if err := errors.Join(append(faults, err)...); err != nil {
 		return "", err
 	}
 	return digest(text), nil
@@ -106,30 +102,18 @@ func foresightDigest(nameOrFile string) (string, error) {
 // file. A heuristic keeps its name.
 func policyDigest(spec string) (string, error) {
 	truckType, name := policy.SplitSpec(spec)
-	if strings.HasPrefix(name, policy.ExecPrefix) {
-		return "", errOpaque
-	}
 	p, err := policy.Named(name)
 	if err != nil {
 		return "", err
 	}
-	switch p := p.(type) {
-	case io.Closer:
-		return "", errors.Join(errOpaque, p.Close())
-	case encoding.BinaryMarshaler:
-		data, err := p.MarshalBinary()
-		return truckType + "=" + digest(data), err
+	q, ok := p.(*policy.Q)
+	if !ok {
+		return truckType + "=" + strings.ToLower(name), nil
 	}
-	return truckType + "=" + strings.ToLower(name), nil
-}
-
-// complete spells out the shipped policy for the trucks that no spec covers.
-func (f Fixed) complete() []string {
-	if len(f) == 0 || slices.ContainsFunc(f, func(spec string) bool {
-		truckType, _ := policy.SplitSpec(spec)
-		return truckType == ""
-	}) {
-		return f
+	for sum := truckType + "="; ; q = q.AtAuction {
+		data, err := q.MarshalBinary()
+		if sum += digest(data); err != nil || q.AtAuction == nil {
+			return sum, err
+		}
 	}
-	return append(slices.Clone(f), policy.DefaultName)
 }

@@ -116,7 +116,7 @@ func (s *Study) validateMarkets(specs []string) error {
 func (s *Study) validateLineup(ctx context.Context, l *Lineup, samples []*freight.Day, sets []string) error {
 	faults := []error{s.validateMarkets(l.Markets)}
 	for _, fixed := range l.Policies {
-		faults = append(faults, fixed.validate(ctx, samples))
+		faults = append(faults, fixed.validate(ctx, s.Own, samples))
 	}
 	if l.On != "" {
 		faults = append(faults, oneOf("days", l.On, sets))

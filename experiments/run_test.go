@@ -328,3 +328,38 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+// The shipped policy is two networks, and a file of the first alone plays auctions differently.
+func TestTheShippedPolicyIsNotTakenForItsFirstNetwork(t *testing.T) {
+	results, _ := runGrid(t, gridOf(t, "../policy/weights", `
+		test_days = 3
+		markets = "auction"
+		policies = ["q", "q.safetensors"]
+		days.scenario = 2`), Options{})
+	if rivals := results.Contests[0].Rivals; slices.Equal(rivals[2].Trials[0].Days, rivals[3].Trials[0].Days) {
+		t.Error("the two have the same results")
+	}
+}
+
+func TestAPolicyInGoPlaysAsItselfAndIsNeverCached(t *testing.T) {
+	study, err := Read(strings.NewReader(`
+		test_days = 5
+		policies = ["mine", "closest", ["random", "port=mine"], ["random", "port=closest"]]
+		days.scenario = 2`), ".", Inputs{})
+	must(t, err)
+	cache := t.TempDir()
+	same := func(own policy.Policy, i, j int) bool {
+		study.Own = map[string]policy.Policy{"mine": own}
+		grid, err := NewGrid(t.Context(), study)
+		must(t, err)
+		results, _ := runGrid(t, grid, Options{Cache: cache})
+		return slices.Equal(results.Contests[0].Rivals[i].Trials[0].Days, results.Contests[0].Rivals[j].Trials[0].Days)
+	}
+	if !same(policy.Closest(), 2, 3) || !same(policy.Closest(), 4, 5) || same(policy.LatestDeparture(), 2, 3) {
+		t.Error("the results are not those of the policy that was given")
+	}
+	study.Own["q"] = policy.Closest()
+	if _, err := NewGrid(t.Context(), study); err == nil || !strings.Contains(err.Error(), "built-in") {
+		t.Errorf("taking a built-in name gives %v", err)
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
@@ -53,6 +52,10 @@ type Study struct {
 	Policies []Fixed   `json:"policies"`
 	Variants []Variant `json:"variants"`
 	Rivals   []Lineup  `json:"rivals,omitzero"`
+
+	// Own gives names to policies written in Go, which Policies and Rivals may then use
+	// as they do the built-in ones. Their results are never cached or left to other machines.
+	Own map[string]policy.Policy `json:"-"`
 }
 
 // A DaySet is one kind of test day: drawn from a source, or read from files.
@@ -63,15 +66,6 @@ type DaySet struct {
 	// Seeds, if not zero, replaces the study's for training on these days.
 	Seeds int `json:"seeds,omitzero" toml:"seeds"`
 }
-
-// A Fixed policy needs no training. It is a list of specs for [policy.ParseMixContext].
-type Fixed []string
-
-// ParseFixed is the inverse of [Fixed.Name].
-func ParseFixed(name string) Fixed { return strings.Split(name, " + ") }
-
-// Name returns what results call the policy.
-func (f Fixed) Name() string { return strings.Join(f, " + ") }
 
 // Weights says which of a training run's weights are tested.
 type Weights string
@@ -131,6 +125,11 @@ func (s *Study) validate(ctx context.Context) error {
 	if len(s.Days) == 0 {
 		faults = append(faults, errors.New("days is missing; give at least one set, such as [days] with scenario = 2"))
 	}
+	for _, name := range policy.Names() {
+		if s.Own[name] != nil {
+			faults = append(faults, fmt.Errorf("%q is a built-in policy; give your own another name", name))
+		}
+	}
 	var samples []*freight.Day
 	var sets, names []string
 	for i := range s.Days {
@@ -140,7 +139,7 @@ func (s *Study) validate(ctx context.Context) error {
 	}
 	for _, fixed := range s.Policies {
 		names = append(names, fixed.Name())
-		faults = append(faults, under("policies", fixed.validate(ctx, samples)))
+		faults = append(faults, under("policies", fixed.validate(ctx, s.Own, samples)))
 	}
 	// One slip spoils a whole sweep, so only its first variant is named.
 	var training error
@@ -185,23 +184,6 @@ func (d *DaySet) samples() ([]*freight.Day, error) {
 		days = append(days, day)
 	}
 	return days, distinct("files", d.Files)
-}
-
-// validate refuses a policy that does not load, or that names a terminal which no day has.
-func (f Fixed) validate(ctx context.Context, days []*freight.Day) error {
-	if len(f) == 0 {
-		return errors.New("a policy is an empty list")
-	}
-	mix, err := policy.ParseMixContext(ctx, f)
-	if err != nil {
-		return err
-	}
-	for _, day := range days {
-		if err = mix.Check(day); err == nil {
-			break
-		}
-	}
-	return errors.Join(err, mix.Close())
 }
 
 func (s *Study) validateVariant(v *Variant, sets []string) error {

@@ -2,12 +2,16 @@ package experiments
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/dray-fleet/dray/internal/build"
 	"github.com/dray-fleet/dray/internal/nn"
@@ -17,6 +21,11 @@ import (
 
 // PageFile is the name of the report among the files that [Results.Write] writes.
 const PageFile = "report.html"
+
+const (
+	manifestFile = "manifest.json"
+	plotFiles    = plotsDir + "/[0-9][0-9]*-*.svg"
+)
 
 // manifestVersion is the version of the manifest, and of the CSV files beside it.
 const manifestVersion = 1
@@ -70,9 +79,37 @@ func (r *Results) manifest() manifest {
 	return m
 }
 
+// CheckFolder returns an error if [Results.Write] would replace a file that no study wrote.
+func CheckFolder(dir string) error {
+	var earlier struct {
+		Study *jsontext.Value `json:"study"`
+	}
+	if data, err := os.ReadFile(filepath.Join(dir, manifestFile)); err == nil && json.Unmarshal(data, &earlier) == nil && earlier.Study != nil {
+		return nil
+	}
+	patterns := []string{manifestFile, PageFile, plotFiles}
+	for _, t := range tidies() {
+		patterns = append(patterns, t.name)
+	}
+	for _, pattern := range patterns {
+		if found, _ := fs.Glob(os.DirFS(dir), pattern); len(found) > 0 {
+			return fmt.Errorf("%s would be replaced, and no study wrote it; choose another folder", filepath.Join(dir, found[0]))
+		}
+	}
+	return nil
+}
+
 // Write fills a directory with the CSV files, the manifest, the plots and the page.
+// It replaces those of an earlier study, but nobody else's.
 func (r *Results) Write(dir string) error {
+	if err := CheckFolder(dir); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Join(dir, plotsDir), 0o777); err != nil {
+		return err
+	}
+	// The manifest goes first, since it says whose the rest are.
+	if err := writeJSON(filepath.Join(dir, manifestFile), r.manifest()); err != nil {
 		return err
 	}
 	page := r.Page()
@@ -84,12 +121,12 @@ func (r *Results) Write(dir string) error {
 			return err
 		}
 	}
-	return errors.Join(writeJSON(filepath.Join(dir, "manifest.json"), r.manifest()), outfile.Write(filepath.Join(dir, PageFile), page.Write))
+	return outfile.Write(filepath.Join(dir, PageFile), page.Write)
 }
 
 // writePlots also removes the plots of an earlier run, which could be taken for this one's.
 func writePlots(dir string, charts []*report.Chart) error {
-	old, err := fs.Glob(os.DirFS(dir), plotsDir+"/[0-9][0-9]*-*.svg")
+	old, err := fs.Glob(os.DirFS(dir), plotFiles)
 	for _, name := range old {
 		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
 	}

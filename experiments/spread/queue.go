@@ -214,7 +214,7 @@ func (q *Queue) draw(ctx context.Context, tickets jetstream.Consumer) {
 	}
 }
 
-// Do is for [experiments.Options.Do]. A job without a key runs an outside program, and so never leaves this machine.
+// Do is for [experiments.Options.Do]. A job without a key runs an outside program or a policy in Go, and so never leaves this machine.
 func (q *Queue) Do(ctx context.Context, job experiments.Job, key, dir string, progress func(float64)) (*experiments.Outcome, error) {
 	if key == "" {
 		return q.runHere(ctx, job, dir, progress)
