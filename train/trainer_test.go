@@ -123,6 +123,27 @@ func TestTheSeedDecidesTheWeights(t *testing.T) {
 	}
 }
 
+func TestThreadsChangeNoWeight(t *testing.T) {
+	for _, words := range []string{"thesis onepass", "thesis iterative", "improved scorer"} {
+		weights := func(threads string) []float32 {
+			return finish(t, begin(t, brief(t, words+" threads="+threads))).q.Weights
+		}
+		if one := weights("1"); !slices.Equal(one, weights("3")) || !slices.Equal(one, weights("20")) {
+			t.Errorf("%s: the weights depend on the threads", words)
+		}
+	}
+}
+
+func TestALongPlayKeepsFewOfItsPasses(t *testing.T) {
+	trainer := begin(t, brief(t, "improved attention days.scenario=4 design.width=64 siblings=1 batch_days=1"))
+	if err := trainer.advance(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if kept := trainer.learner.(*actorCritic).plays[0].ws.Mark().Floats; kept < keptFloats || kept > 2*keptFloats {
+		t.Errorf("the play keeps %d numbers, with a budget of %d", kept, keptFloats)
+	}
+}
+
 func TestEverySettingOfTheThesisChangesTheWeights(t *testing.T) {
 	usual := finish(t, begin(t, brief(t, "thesis iterative"))).q.Weights
 	for _, change := range []string{

@@ -23,7 +23,7 @@ func envCommand() *cobra.Command {
 			"of them, from a varied mix. docs/python.md has the protocol and its Python wrappers.",
 		Example: `  printf '{"reset":{"seed":7}}\n{"action":0}\n' | dray env --scenario 1
   dray env day.json --market 'auction view=5'
-  dray env --history days/*.json --trucks 10 --orders 60`,
+  dray env --history days/*.json --sample-trucks 10 --sample-orders 60`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var options sim.Options

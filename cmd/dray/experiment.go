@@ -27,7 +27,7 @@ type studyFlags struct {
 func (f *studyFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.out, "out", "", "write the report, plots, CSV files and manifest to `DIR`")
 	flags.StringVar(&f.options.Cache, "cache", "", "keep finished jobs in `DIR`, which studies may share (default: jobs, under --out)")
-	flags.IntVar(&f.options.Threads, "threads", runtime.GOMAXPROCS(0), "how many jobs to run at once on this machine")
+	flags.IntVar(&f.options.Threads, "threads", runtime.GOMAXPROCS(0), "run `N` jobs at once on this machine")
 	f.spread.add(flags)
 }
 
@@ -43,7 +43,7 @@ func (a *app) experimentCommand() *cobra.Command {
 		Example: `  dray experiment studies/learning-curves.toml --out out/curves --quick
   dray experiment studies/double-dqn.toml --out out/double --cache out/jobs
   dray experiment studies/transfer.toml --out out/transfer --history days/*.json
-  dray experiment studies/ablation.toml --out out/ablation --listen 0.0.0.0:4222 --identity certs/board.pem`,
+  dray experiment studies/ablation.toml --out out/ablation --nats-listen 0.0.0.0:4222 --identity certs/board.pem`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			study, err := experiments.Load(args[0], inputs)
@@ -73,6 +73,9 @@ func (f *studyFlags) run(cmd *cobra.Command, logger *zap.Logger, grid *experimen
 	if cmd.Flags().Changed("out") {
 		if f.out == "" {
 			return badInputf("--out is empty; it must name a directory")
+		}
+		if err := experiments.CheckFolder(f.out); err != nil {
+			return badInput(err)
 		}
 		if err := os.MkdirAll(f.out, 0o777); err != nil {
 			return err

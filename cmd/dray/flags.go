@@ -81,8 +81,8 @@ func daysFlags(cmd *cobra.Command, days *sim.Days) {
 	flags := cmd.Flags()
 	scenarioFlags(flags, &days.Scenario)
 	historyFlag(cmd, &days.History, 0, "sample trucks and orders from the past days in `FILE...`")
-	flags.IntVar(&days.Trucks, "trucks", 0, "how many trucks to sample (default: the scenario's, or the history's mean)")
-	flags.IntVar(&days.Orders, "orders", 0, "how many orders to sample (default: the scenario's, or the history's mean)")
+	flags.IntVar(&days.Trucks, "sample-trucks", 0, "sample `N` trucks for each day (default: the scenario's, or the history's mean)")
+	flags.IntVar(&days.Orders, "sample-orders", 0, "sample `N` orders for each day (default: the scenario's, or the history's mean)")
 	flags.BoolVar(&days.KeepReleases, "keep-releases", false, "keep the history's own release times")
 }
 

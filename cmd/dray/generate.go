@@ -31,7 +31,7 @@ func generateCommand() *cobra.Command {
 	}
 	scenarioFlags(cmd.Flags(), &scenario)
 	disruptFlag(cmd.Flags(), &mishaps)
-	cmd.Flags().Uint64Var(&seed, "seed", 0, "which day of the scenario")
+	cmd.Flags().Uint64Var(&seed, "seed", 0, "write day `N` of the scenario")
 	cobra.CheckErr(cmd.MarkFlagRequired("scenario"))
 	return cmd
 }

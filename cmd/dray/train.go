@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/dray-fleet/dray/internal/outfile"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
@@ -52,16 +54,16 @@ func (a *app) trainCommand() *cobra.Command {
 	flags.Var(choice{&s.Design.Model, train.Models()}, "model", "the network (default: scorer, or iterative outside the improved recipe)")
 	choiceVar(flags, &s.Market, "market", "the market to train under", market.FirstFree, market.Auction)
 	daysFlags(cmd, &s.Days)
-	flags.IntVar(&s.Episodes, "episodes", 0, "how many days to play (default: the recipe's)")
-	flags.IntVar(&s.Threads, "threads", 0, "how many cores to use (default: all)")
-	flags.Uint64Var(&s.Seed, "seed", 0, "seed of the weights, the days and the exploration")
+	flags.IntVar(&s.Episodes, "episodes", 0, "play `N` days (default: the recipe's)")
+	flags.IntVar(&s.Threads, "threads", 0, "use `N` cores (default: all)")
+	flags.Uint64Var(&s.Seed, "seed", 0, "the seed `N` of the weights, the days and the exploration")
 	flags.StringVar(&f.file, "settings", "", "read settings from this TOML `FILE`")
 	flags.StringArrayVar(&f.set, "set", nil, "`KEY=VALUE`, repeatable: any setting")
-	flags.StringVar(&f.out, "out", "", "where to keep the best weights")
+	flags.StringVar(&f.out, "out", "", "keep the best weights in `FILE`")
 	flags.StringVar(&f.from, "from", "", "fine-tune the network of this `NAME_OR_FILE`")
 	flags.BoolVar(&f.resume, "resume", false, "carry on from the checkpoint beside --out, under its settings")
-	flags.BoolVar(&f.force, "force", false, "start afresh even if an unfinished run's checkpoint lies beside --out")
-	flags.DurationVar(&f.limit, "time", 0, "save and stop after this long, such as 5m")
+	flags.BoolVar(&f.force, "force", false, "replace whatever is at --out, even an unfinished run, and keep no copy")
+	flags.DurationVar(&f.limit, "time", 0, "save and stop after this `DURATION`, such as 5m")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.AddCommand(foresightCommand(), trainRouteCommand())
 	return cmd
@@ -81,8 +83,8 @@ func (f *trainFlags) override(flags *pflag.FlagSet, document string, s *train.Se
 		"threads":       func() { s.Threads = given.Threads },
 		"seed":          func() { s.Seed = given.Seed },
 		"history":       func() { days.History = given.Days.History },
-		"trucks":        func() { days.Trucks = given.Days.Trucks },
-		"orders":        func() { days.Orders = given.Days.Orders },
+		"sample-trucks": func() { days.Trucks = given.Days.Trucks },
+		"sample-orders": func() { days.Orders = given.Days.Orders },
 		"keep-releases": func() { days.KeepReleases = given.Days.KeepReleases },
 		"scenario":      func() { days.Number = given.Days.Number },
 		"scale":         func() { days.Scale = given.Days.Scale },
@@ -137,7 +139,7 @@ func (f *trainFlags) settings(flags *pflag.FlagSet, from *policy.Q) (s train.Set
 	return s, err
 }
 
-func (f *trainFlags) begin(flags *pflag.FlagSet, files train.Files) (*train.Trainer, error) {
+func (f *trainFlags) begin(cmd *cobra.Command, files train.Files) (*train.Trainer, error) {
 	var from *policy.Q
 	if f.from != "" {
 		p, err := policy.Named(f.from)
@@ -148,7 +150,7 @@ func (f *trainFlags) begin(flags *pflag.FlagSet, files train.Files) (*train.Trai
 			return nil, fmt.Errorf("--from %s is not a network", f.from)
 		}
 	}
-	s, err := f.settings(flags, from)
+	s, err := f.settings(cmd.Flags(), from)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +159,7 @@ func (f *trainFlags) begin(flags *pflag.FlagSet, files train.Files) (*train.Trai
 		inputs = append(inputs, s.AlsoOn.History...)
 	}
 	for _, output := range []string{files.Policy, files.Curve, files.Checkpoint} {
-		if err := checkNotInput(output, inputs...); err != nil {
+		if err := cmp.Or(checkNotInput(output, inputs...), outfile.Check(output)); err != nil {
 			return nil, err
 		}
 	}
@@ -171,7 +173,41 @@ func (f *trainFlags) begin(flags *pflag.FlagSet, files train.Files) (*train.Trai
 				files.Checkpoint, played, planned)
 		}
 	}
-	return train.New(s, from)
+	t, err := train.New(s, from)
+	if err == nil && !f.force {
+		err = setAside(cmd, policy.Load, files.Policy, files.Curve, files.Checkpoint)
+	}
+	return t, err
+}
+
+// setAside adds the first free number to the names of an earlier run's files: its
+// weights, and any beside them. It refuses to move weights that load cannot read.
+func setAside[T any](cmd *cobra.Command, load func(string) (T, error), paths ...string) error {
+	weights := paths[0]
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular() || info.Size() == 0
+	})
+	if slices.Contains(paths, weights) {
+		if _, err := load(weights); err != nil {
+			return fmt.Errorf("%s is in the way, and no such training wrote it; --force replaces it", weights)
+		}
+	}
+	var suffix string
+	taken := func(path string) bool {
+		_, err := os.Lstat(path + suffix)
+		return err == nil
+	}
+	for n := 1; slices.ContainsFunc(paths, taken); n++ {
+		suffix = fmt.Sprint(".", n)
+	}
+	for _, path := range paths {
+		if err := os.Rename(path, path+suffix); err != nil {
+			return err
+		}
+		cmd.PrintErrf("the earlier %s is now %[1]s%s\n", path, suffix)
+	}
+	return nil
 }
 
 func (f *trainFlags) carryOn(cmd *cobra.Command, files train.Files) (*train.Trainer, error) {
@@ -208,7 +244,7 @@ func runTraining(cmd *cobra.Command, f *trainFlags) (err error) {
 	if f.resume {
 		t, err = f.carryOn(cmd, files)
 	} else {
-		t, err = f.begin(cmd.Flags(), files)
+		t, err = f.begin(cmd, files)
 	}
 	if err != nil {
 		return badInput(err)

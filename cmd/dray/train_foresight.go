@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 
@@ -16,6 +17,7 @@ type foresightFlags struct {
 	settings       train.ForesightSettings
 	out            string
 	threads, tests int
+	force          bool
 }
 
 func foresightCommand() *cobra.Command {
@@ -34,28 +36,32 @@ func foresightCommand() *cobra.Command {
 	}
 	flags, s := cmd.Flags(), &f.settings
 	daysFlags(cmd, &s.Days)
-	flags.Func("disrupt", "what goes wrong on the days, as `KIND=RATE,...`", s.Days.Disrupt.Set)
-	flags.IntVar(&s.Generations, "generations", s.Generations, "how many times the weights move")
-	flags.IntVar(&s.Pairs, "pairs", s.Pairs, "days in a generation; each is played twice")
-	flags.Float64Var(&s.Rounds, "rounds", s.Rounds, "the effort of trading on those days")
-	flags.Uint64Var(&s.Seed, "seed", 0, "seed of the days and the exploration")
-	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "how many cores to use")
+	disruptFlag(flags, &s.Days.Disrupt)
+	flags.IntVar(&s.Generations, "generations", s.Generations, "move the weights `N` times")
+	flags.IntVar(&s.Pairs, "pairs", s.Pairs, "play `N` days in a generation, each twice")
+	flags.Float64Var(&s.Rounds, "rounds", s.Rounds, "the effort of trading on those days: `N` rounds for each order")
+	flags.Uint64Var(&s.Seed, "seed", 0, "the seed `N` of the days and the exploration")
+	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "use `N` cores")
 	flags.IntVar(&f.tests, "days", 100, "score the result on `N` unseen days")
-	flags.StringVar(&f.out, "out", "", "where to keep the weights")
+	flags.StringVar(&f.out, "out", "", "keep the weights in `FILE`")
+	flags.BoolVar(&f.force, "force", false, "replace whatever is at --out, and keep no copy")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
 }
 
 func (f *foresightFlags) run(cmd *cobra.Command) error {
 	ctx, s, log := cmd.Context(), &f.settings, cmd.ErrOrStderr()
-	if f.threads < 1 || f.tests < 1 || f.tests > 100_000 {
-		return badInputf("--threads must be from 1, and --days from 1 to 100000")
+	if f.out == "" || f.threads < 1 || f.tests < 1 || f.tests > 100_000 {
+		return badInputf("--out must name a file, --threads must be from 1, and --days from 1 to 100000")
 	}
 	s.Days.Varied = s.Days.Scenario == (sim.Scenario{}) && len(s.Days.History) == 0
-	if err := checkNotInput(f.out, s.Days.History...); err != nil {
-		return err
+	if err := cmp.Or(checkNotInput(f.out, s.Days.History...), outfile.Check(f.out)); err != nil {
+		return badInput(err)
 	}
 	t, err := train.NewForesightTrainer(*s)
+	if err == nil && !f.force {
+		err = setAside(cmd, schedule.NamedForesight, f.out)
+	}
 	if err != nil {
 		return badInput(err)
 	}

@@ -47,7 +47,7 @@ func sayer(cmd *cobra.Command) func(string, ...any) {
 
 // addThreadsFlag adds the flag that only a worker with --jobs takes.
 func addThreadsFlag(cmd *cobra.Command) {
-	cmd.Flags().Int("threads", min(runtime.GOMAXPROCS(0), spread.Window), "with --jobs, how many to do at once")
+	cmd.Flags().Int("threads", min(runtime.GOMAXPROCS(0), spread.Window), "with --jobs, do `N` at once")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("threads") && !cmd.Flags().Changed("jobs") {
 			return badInputf("--threads applies only with --jobs")
@@ -96,7 +96,7 @@ type spreadFlags struct {
 
 func (f *spreadFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.url, "nats", "", "share the jobs with 'dray worker --jobs', through the NATS server at `URL`, or an "+embeddedNATS+" one")
-	flags.StringVar(&f.listen, "listen", "", fmt.Sprintf("embed that server at `HOST:PORT` (default 127.0.0.1:%d)", broker.DefaultPort))
+	flags.StringVar(&f.listen, "nats-listen", "", fmt.Sprintf("embed that server at `HOST:PORT` (default 127.0.0.1:%d)", broker.DefaultPort))
 	flags.StringVar(&f.identityFile, "identity", "", "the board's `FILE` from dray certs; any address but a loopback one needs it")
 	flags.DurationVar(&f.lease, "lease", spread.DefaultLease, "give a job to another worker once its own has been silent for this `DURATION`")
 }
@@ -119,12 +119,12 @@ func (f *spreadFlags) server() (options broker.Options, err error) {
 		return options, nil
 	}
 	if options.URL != "" {
-		return options, errors.New("--listen is for the embedded server; it does not apply with this --nats")
+		return options, errors.New("--nats-listen is for the embedded server; it does not apply with this --nats")
 	}
 	host, port, err := net.SplitHostPort(f.listen)
 	number, badPort := strconv.ParseUint(port, 10, 16)
 	if err != nil || badPort != nil {
-		return options, fmt.Errorf("--listen is %.100q; it must be like 127.0.0.1:%d", f.listen, broker.DefaultPort)
+		return options, fmt.Errorf("--nats-listen is %.100q; it must be like 127.0.0.1:%d", f.listen, broker.DefaultPort)
 	}
 	options.Host, options.Port = cmp.Or(host, "0.0.0.0"), int(number)
 	return options, nil
@@ -134,7 +134,7 @@ func (f *spreadFlags) server() (options broker.Options, err error) {
 func (f *spreadFlags) open(cmd *cobra.Command, logger *zap.Logger, options *experiments.Options) (closeQueue func(), err error) {
 	if !f.wanted() {
 		if cmd.Flags().Changed("identity") || cmd.Flags().Changed("lease") {
-			return nil, badInputf("--identity and --lease apply only with --nats or --listen")
+			return nil, badInputf("--identity and --lease apply only with --nats or --nats-listen")
 		}
 		return func() {}, nil
 	}

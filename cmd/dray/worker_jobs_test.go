@@ -135,7 +135,7 @@ func TestWorkersGiveOneMachinesResultsThoughSomeDieOrFreeze(t *testing.T) {
 	dir := studyIn(t, everyKindOfJob)
 	startMachine(t, dir, "experiment study.toml --out alone").succeeds()
 
-	study := startMachine(t, dir, "experiment study.toml --out spread --listen 127.0.0.1:0 --threads 0 --lease 2s")
+	study := startMachine(t, dir, "experiment study.toml --out spread --nats-listen 127.0.0.1:0 --threads 0 --lease 2s")
 	frozen := startJobWorker(t, study.url())
 	frozen.freezeInJob("")
 	killed := startJobWorker(t, study.url())
@@ -158,7 +158,7 @@ func TestWorkersGiveOneMachinesResultsThoughSomeDieOrFreeze(t *testing.T) {
 func TestATrainingRunsPlaceTravels(t *testing.T) {
 	t.Parallel()
 	dir := studyIn(t, "test_days = 1\ndays.scenario = 1\ntrain.episodes = 10_000_000")
-	study := startMachine(t, dir, "experiment study.toml --out out --listen 127.0.0.1:0 --threads 0")
+	study := startMachine(t, dir, "experiment study.toml --out out --nats-listen 127.0.0.1:0 --threads 0")
 	first := startJobWorker(t, study.url()+" --threads 2")
 	first.says("takes up to 2 jobs at once")
 	await(t, "only the training run is left", func() bool {
@@ -183,7 +183,7 @@ func TestOnlyWorkersWithCertificatesAndTheSameBitsGetJobs(t *testing.T) {
 		_, err := certs.Issue(folder, []string{"north"}, 1)
 		must(t, err)
 	}
-	study := startMachine(t, dir, "experiment study.toml --out out --listen 127.0.0.1:0 --threads 0 --identity board.pem")
+	study := startMachine(t, dir, "experiment study.toml --out out --nats-listen 127.0.0.1:0 --threads 0 --identity board.pem")
 	url := study.url()
 	startJobWorker(t, url).says("cannot reach the NATS server.*certificate")
 	startJobWorker(t, url+" --identity "+certs.File(other, "north")).says("cannot reach the NATS server.*certificate")
@@ -230,15 +230,15 @@ func TestAUsersServerCarriesStudiesAndKeepsNothing(t *testing.T) {
 func TestJobQueuesRefuseBadFlags(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]string{
-		"compare --scenario 1 --listen 0.0.0.0:0":                             "needs --identity",
-		"compare --scenario 1 --listen :0":                                    "needs --identity",
-		"compare --scenario 1 --nats nats://0.0.0.0:0":                        "needs --identity",
-		"worker --jobs nats://127.0.0.1:0,nats://0.0.0.0:0":                   "needs --identity",
-		"worker --jobs somewhere":                                             "must be like nats://",
-		"compare --scenario 1 --listen 127.0.0.1":                             "must be like 127.0.0.1:4222",
-		"compare --scenario 1 --listen 127.0.0.1:0 --nats nats://127.0.0.1:0": "is for the embedded server",
-		"compare --scenario 1 --listen 127.0.0.1:0 --lease 1ms":               "at least 1s",
-		"compare --scenario 1 --lease 5s":                                     "apply only with",
+		"compare --scenario 1 --nats-listen 0.0.0.0:0":                             "needs --identity",
+		"compare --scenario 1 --nats-listen :0":                                    "needs --identity",
+		"compare --scenario 1 --nats nats://0.0.0.0:0":                             "needs --identity",
+		"worker --jobs nats://127.0.0.1:0,nats://0.0.0.0:0":                        "needs --identity",
+		"worker --jobs somewhere":                                                  "must be like nats://",
+		"compare --scenario 1 --nats-listen 127.0.0.1":                             "must be like 127.0.0.1:4222",
+		"compare --scenario 1 --nats-listen 127.0.0.1:0 --nats nats://127.0.0.1:0": "is for the embedded server",
+		"compare --scenario 1 --nats-listen 127.0.0.1:0 --lease 1ms":               "at least 1s",
+		"compare --scenario 1 --lease 5s":                                          "apply only with",
 	} {
 		m := startMachine(t, t.TempDir(), args)
 		if _ = m.Wait(); m.ProcessState.ExitCode() != 2 || !strings.Contains(m.log(), want) {
