@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/dray-fleet/dray/internal/parallel"
 	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 	"github.com/dray-fleet/dray/whatif/internal/surrogate"
 )
@@ -26,25 +25,28 @@ func (h *History) Advise(ctx context.Context, o Options) (*Result, error) {
 	if err != nil || r.Refusal != "" {
 		return r, err
 	}
-	s := newSearch(e, r.Surrogate.model, &o)
-	matches := make([]*coevolve.Match, len(variants))
-	r.Experiments = make([]Experiment, len(variants))
-	err = parallel.Each(o.threads(), len(variants), func(_, i int) (err error) {
-		matches[i], r.Experiments[i], err = s.play(ctx, variants[i], o.Seed)
-		return err
-	})
-	if err != nil {
+	if err := h.search(ctx, r, e, &o); err != nil {
 		return nil, err
 	}
+	return r, nil
+}
+
+// search runs the experiments on a result's surrogate, and gives it its findings.
+func (h *History) search(ctx context.Context, r *Result, e *evidence, o *Options) error {
+	s := newSearch(e, r.Surrogate.model, o)
+	matches, experiments, err := s.playAll(ctx, o)
+	if err != nil {
+		return err
+	}
 	chosen := slices.Index(Fitnesses(), h.spec.Fitness)
-	r.Fitness, s.game.Fitness, s.trims = h.spec.Fitness, variants[chosen].Fitness, true
+	r.Experiments, r.Fitness, s.game.Fitness, s.trims = experiments, h.spec.Fitness, variants[chosen].Fitness, true
 	l, err := s.shortlist(ctx, matches[chosen], [2][]set{}, o.Seed)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r.rank(l.findings(l.factor), s.chances(l.finalists), [2]set{})
 	r.Interactions, r.Links = s.interactions(), s.links()
-	return r, nil
+	return nil
 }
 
 // learn holds rows out, leaves out leaks, and trains the surrogates.
@@ -64,7 +66,7 @@ func (h *History) learn(ctx context.Context, o *Options) (*Result, *evidence, er
 	}
 
 	var kept [2][]factor
-	leaks := h.leaks(cases, len(training))
+	leaks := h.leaks(cases, len(training), o.threads())
 	for role, factors := range h.factors {
 		for _, f := range factors {
 			leak, found := leaks[f.position]

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -206,6 +207,23 @@ func TestNearnessCountsTheRowsThatShareMost(t *testing.T) {
 	}
 	if got, want := e.seen(conditions, set{0, 1, 2}), (Seen{Shared: 2, Of: 3, Rows: 2, Bad: 1, Example: 17}); got != want {
 		t.Errorf("seen %+v, want %+v", got, want)
+	}
+}
+
+func TestAnExperimentThatIsNotRunWouldHaveGoneAlike(t *testing.T) {
+	o := Options{Surrogate: Best, Population: 10, Generations: 5}
+	for _, h := range []*History{shipments(), readPlanted(planted.New(planted.Shape{Rows: 2000, Conditions: 30, Decisions: 30}, 1).CSV())} {
+		r, e, err := h.learn(t.Context(), &o)
+		s := newSearch(e, must(r, err).Surrogate.model, &o)
+		_, all, err := s.playAll(t.Context(), &o)
+		for i, got := range must(all, err) {
+			if _, want, err := s.play(t.Context(), variants[i], o.Seed); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s of %s differs from its own run (%v)", want.Name, h.source, err)
+			}
+		}
+		if can := s.game.Sides[conditions].CanOutgrow(); can != (h.source == "planted") {
+			t.Errorf("can a set of %s outgrow its history? %v", h.source, can)
+		}
 	}
 }
 

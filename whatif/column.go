@@ -33,6 +33,10 @@ type value struct {
 	// figure is the cell as the column's kind reads it, or NaN. A yes is 1, and a
 	// time is in seconds.
 	figure float64
+	// A time has its date as written, in days, and may name its offset from UTC. A
+	// whole day is a date without a time of day.
+	day             int32
+	zoned, wholeDay bool
 }
 
 // fold returns what is left of a text without its letter case, spacing and Unicode form.
@@ -115,60 +119,97 @@ func (c *column) ordered() bool { return c.kind == numbers || c.kind == times }
 // its figures. Flags must all be flags; numbers and times may have text among them.
 func (c *column) interpret(parser *table.Parser, kinds ...kind) error {
 	c.parser = parser
-	filled := c.values[blank+1:]
 	for _, c.kind = range kinds {
-		var unclear error
-		readValues, readCells := 0, 0
-		for i := range filled {
-			v := &filled[i]
-			var err error
-			v.figure, err = c.read(v.text)
-			_, ambiguous := errors.AsType[table.AmbiguousError](err)
-			if ambiguous && unclear == nil {
-				unclear = fmt.Errorf("row %d: %s %w", v.row, c.name, err)
-			}
-			if err == nil || ambiguous {
-				readValues, readCells = readValues+1, readCells+v.count
-			}
-		}
-		most := 2*readValues > len(filled) || 2*readCells > len(c.codes)-c.values[blank].count
-		if readValues == len(filled) || most && c.kind != flags {
+		if fits, unclear := c.readAll(); fits {
+			c.settleMidnights()
 			return unclear
 		}
 	}
 	c.kind, c.unit = words, unit{}
-	for i := range filled {
-		filled[i].figure = math.NaN()
+	for i := range c.values {
+		c.values[i].figure = math.NaN()
 	}
 	return nil
 }
 
-var errNoFigure = errors.New("is neither yes nor no")
-
-// read returns a cell's figure by the column's kind, or NaN and an error.
-func (c *column) read(text string) (float64, error) {
-	switch c.kind {
-	case numbers:
-		number, err := c.number(text)
-		if err != nil {
-			return math.NaN(), err
-		}
-		return number, nil
-	case times:
-		t, err := c.parser.Time(text)
-		if err != nil {
-			return math.NaN(), err
-		}
-		return float64(t.Date.Add(t.Clock - t.Offset).Unix()), nil
-	case flags:
-		switch fold(text) {
-		case "1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true", "x":
-			return 1, nil
-		case "0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false":
-			return 0, nil
+// readAll reads the values by the column's kind, which fits if it reads most of them or
+// most of the cells. The error is for the first value that has two readings.
+func (c *column) readAll() (fits bool, unclear error) {
+	filled, cells := c.values[blank+1:], len(c.codes)-c.values[blank].count
+	unreadValues, unreadCells := 0, 0
+	for i := range filled {
+		v := &filled[i]
+		err := c.read(v)
+		if _, ambiguous := errors.AsType[table.AmbiguousError](err); ambiguous && unclear == nil {
+			unclear = fmt.Errorf("row %d: %s %w", v.row, c.name, err)
+		} else if err != nil && !ambiguous {
+			unreadValues, unreadCells = unreadValues+1, unreadCells+v.count
+			if c.kind == flags || 2*unreadValues >= len(filled) && 2*unreadCells >= cells {
+				return false, nil
+			}
 		}
 	}
-	return math.NaN(), errNoFigure
+	return true, unclear
+}
+
+// settleMidnights takes midnight for a time like any other, unless most cells have it.
+// Workbooks and databases write a plain date so.
+func (c *column) settleMidnights() {
+	if c.mostly(func(v *value) bool { return v.wholeDay }) {
+		return
+	}
+	for i := range c.values {
+		if v := &c.values[i]; v.wholeDay && strings.Contains(v.text, ":") {
+			v.wholeDay = false
+		}
+	}
+}
+
+// mostly reports whether over half of the filled cells pass a test.
+func (c *column) mostly(passes func(*value) bool) bool {
+	lead := 0
+	for i := blank + 1; i < len(c.values); i++ {
+		if v := &c.values[i]; passes(v) {
+			lead += v.count
+		} else {
+			lead -= v.count
+		}
+	}
+	return lead > 0
+}
+
+var errNoFigure = errors.New("is neither yes nor no")
+
+const secondsPerDay = 60 * minutesPerDay
+
+// read gives a value its figure by the column's kind, or NaN and an error.
+func (c *column) read(v *value) error {
+	v.figure = math.NaN()
+	switch c.kind {
+	case numbers:
+		number, err := c.number(v.text)
+		if err == nil {
+			v.figure = number
+		}
+		return err
+	case times:
+		t, err := c.parser.Time(v.text)
+		if err == nil {
+			v.figure, v.day = float64(t.Date.Add(t.Clock-t.Offset).Unix()), int32(t.Date.Unix()/secondsPerDay)
+			v.zoned, v.wholeDay = t.HasOffset, t.Clock == 0 && !t.Date.IsZero()
+		}
+		return err
+	case flags:
+		switch fold(v.text) {
+		case "1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true", "x":
+			v.figure = 1
+			return nil
+		case "0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false":
+			v.figure = 0
+			return nil
+		}
+	}
+	return errNoFigure
 }
 
 // show words one of the column's figures.

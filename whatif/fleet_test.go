@@ -108,6 +108,14 @@ func TestEachAttributeDoesWhatItsWordsSay(t *testing.T) {
 	}
 }
 
+func TestAWholeBudgetCanGoToOneDecision(t *testing.T) {
+	for most, want := range map[int][]int{0: nil, 1: {1}, 3: {1, 2, 3}, 4: {1, 2, 3, 4}, 10: {1, 2, 3, 6, 10}} {
+		if got := lots(most); !slices.Equal(got, want) {
+			t.Errorf("a budget of %d has lots of %v", most, got)
+		}
+	}
+}
+
 func TestSlowRoadsSpanMidnightAndKeepTheDaysOwnSpeeds(t *testing.T) {
 	s := &stage{}
 	s.Rules.Speeds = []freight.Speed{{From: 0, Factor: 2}, {From: 720, Factor: 1}}

@@ -95,6 +95,9 @@ func (h *History) readOutcome(r *reader) (err error) {
 	if h.outcome, err = r.outcome(h.spec.Outcome); err != nil {
 		return under("outcome", err)
 	}
+	if doubt := h.outcome.doubt(); doubt != "" {
+		h.note("%s", doubt)
+	}
 	var unknown, kept []int
 	for i, row := range r.table.Rows {
 		if bad, known := h.outcome.judge(i); known {

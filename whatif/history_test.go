@@ -65,6 +65,31 @@ func TestOutcomesSayWhichRowsAreBad(t *testing.T) {
 	}
 }
 
+func TestADateStandsForItsWholeDay(t *testing.T) {
+	const done = "2025-01-06 14:00|2025-01-07T00:30+01:00|2025-01-05 23:00"
+	for _, c := range []struct{ due, outcome, want, note string }{
+		{"2025-01-06", "done > due", "010", "only the dates of done count"},
+		{"2025-01-06 00:00:00", "due < done", "010", "only the dates of done count"},
+		{"2025-01-06", "done = due", "100", "only the dates of done count"},
+		{"2025-01-06", "done > 2025-01-06", "010", ""},
+		{"2025-01-06", "done > 2025-01-06 00:00", "110", ""},
+		{"2025-01-06 00:00|2025-01-06 09:00|2025-01-06 09:00", "done > due", "110", ""},
+		{"2025-01-06 15:00Z", "done > due", "010", "done was taken as UTC"},
+	} {
+		text, due := "c,d,done,due\n", strings.Split(c.due, "|")
+		for i, cell := range strings.Split(done, "|") {
+			text += fmt.Sprintf("%d,%d,%s,%s\n", i, i, cell, due[i%len(due)])
+		}
+		h, got := must(read(text, smallSpec(c.outcome))), ""
+		for _, row := range h.cases {
+			got += map[bool]string{true: "1", false: "0"}[row.bad]
+		}
+		if notes := strings.Join(h.notes, " "); got != c.want || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%+v gives %s, and the notes %q", c, got, notes)
+		}
+	}
+}
+
 func TestBadTablesAreRefusedWithTheCause(t *testing.T) {
 	for _, c := range []struct {
 		table, outcome string

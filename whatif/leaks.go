@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dray-fleet/dray/internal/parallel"
 	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 	"github.com/dray-fleet/dray/whatif/internal/surrogate"
 )
@@ -28,12 +29,14 @@ type Leak struct {
 }
 
 // leaks returns the factors that give the outcome away in whole or in part, by their positions.
-func (h *History) leaks(cases []grouped, training int) map[int]Leak {
+func (h *History) leaks(cases []grouped, training, threads int) map[int]Leak {
 	factors, leaks := slices.Concat(h.factors[:]...), map[int]Leak{}
-	aucs, hows := make([]float64, len(factors)), make([]string, len(factors))
-	for i := range factors {
+	aucs, hows, giveaways := make([]float64, len(factors)), make([]string, len(factors)), make([]string, len(factors))
+	_ = parallel.Each(threads, len(factors), func(_, i int) error { // Nothing here fails.
 		aucs[i], hows[i] = h.alone(&factors[i], cases[:training], cases[training:])
-	}
+		giveaways[i] = factors[i].giveaway(cases)
+		return nil
+	})
 	// A column that is left out does not hide the next.
 	rest := slices.DeleteFunc(slices.Clone(aucs), func(auc float64) bool { return auc >= leakAUC })
 	slices.Sort(rest)
@@ -52,8 +55,8 @@ func (h *History) leaks(cases []grouped, training int) map[int]Leak {
 		case leak.AUC >= leakAUC:
 			leak.LeftOut, leak.Words = true, fmt.Sprintf("%s gives the outcome away: %s. It was left out; if it is known beforehand, list it under trust.", f.name, sign)
 		default:
-			if giveaway := f.giveaway(cases); giveaway != "" {
-				sign = giveaway
+			if giveaways[i] != "" {
+				sign = giveaways[i]
 			} else if leak.AUC < named {
 				continue
 			}

@@ -47,12 +47,12 @@ func homeTerminal(day *freight.Day, t *freight.Truck) int {
 	return slices.IndexFunc(day.Terminals, func(p freight.Place) bool { return p.Lat == t.Home.Lat && p.Lon == t.Home.Lon })
 }
 
-// lots returns the numbers of trucks that one decision may be about: 1, 2, 3, 6, 12 and so on.
+// lots returns the numbers of trucks that one decision may be about: 1, 2, 3, 6, 12 and so on, and the most.
 func lots(most int) (sizes []int) {
-	for n := 1; n <= most; n += max(n/3*3, 1) {
-		sizes = append(sizes, n)
+	for n := 1; n < 2*most; n += max(n/3*3, 1) {
+		sizes = append(sizes, min(n, most))
 	}
-	return sizes
+	return slices.Compact(sizes)
 }
 
 // measuresFor returns all that may be decided on a day, within the budgets.

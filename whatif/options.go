@@ -22,7 +22,7 @@ const (
 	SoarRL = surrogate.SoarRL
 	// Logistic is logistic regression with a ridge penalty.
 	Logistic = surrogate.Logistic
-	// Interactions is logistic regression with a lasso over attributes and their pairs.
+	// Interactions is logistic regression over attributes and their pairs, with a penalty that keeps few.
 	Interactions = surrogate.Interactions
 )
 
@@ -109,6 +109,7 @@ type variant struct {
 	coevolve.Fitness
 }
 
+// variants has each with the length penalty right after the same without it.
 var variants = [...]variant{
 	{"E1", "basic", coevolve.Fitness{}},
 	{"E2", "length", coevolve.Fitness{Length: true}},

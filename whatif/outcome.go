@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -107,21 +106,23 @@ func (r *reader) outcome(text string) (*outcome, error) {
 // refer settles what the outcome's column is compared with, and returns it in words.
 func (o *outcome) refer(r *reader, operand string) (string, error) {
 	c := o.column
-	figure, err := c.read(operand)
+	o.constant = value{text: operand}
+	err := c.read(&o.constant)
 	if c.kind == flags && err != nil {
-		figure, err = c.parser.Number(operand)
+		err = (&column{kind: numbers, parser: c.parser}).read(&o.constant)
 	}
 	if _, ambiguous := errors.AsType[table.AmbiguousError](err); ambiguous {
 		return "", fmt.Errorf("the value %w", err)
 	}
-	switch o.constant = (value{text: operand, figure: math.NaN()}); {
+	switch {
 	case err == nil:
-		o.constant.figure = figure
+		o.constant.wholeDay = o.constant.wholeDay && !strings.Contains(operand, ":")
 		return operand, nil
 	case !o.relation.ordering() && slices.ContainsFunc(c.values, func(v value) bool { return fold(v.text) == fold(operand) }):
 		return operand, nil
 	case strings.EqualFold(operand, meanWord) && c.kind != words:
 		o.constant.figure = c.mean()
+		o.constant.day = int32(o.constant.figure / secondsPerDay)
 		return "its mean, " + c.show(o.constant.figure), nil
 	}
 	if o.other, err = r.single(operand); err != nil {
@@ -132,6 +133,24 @@ func (o *outcome) refer(r *reader, operand string) (string, error) {
 		return "", fmt.Errorf("%s and %s hold different kinds of value, such as %.64q and %.64q", c.name, o.other.name, c.values[blank+1].text, o.other.values[blank+1].text)
 	}
 	return o.other.name, nil
+}
+
+// doubt says how two columns of times that are not written alike were compared, or returns "".
+func (o *outcome) doubt() string {
+	if o.other == nil {
+		return ""
+	}
+	wholeDay, zoned := func(v *value) bool { return v.wholeDay }, func(v *value) bool { return v.zoned }
+	for _, pair := range [][2]*column{{o.column, o.other}, {o.other, o.column}} {
+		switch vague, exact := pair[0], pair[1]; {
+		case exact.mostly(wholeDay):
+		case vague.mostly(wholeDay):
+			return fmt.Sprintf("%s has dates without times, so only the dates of %s count.", vague.name, exact.name)
+		case exact.mostly(zoned) && !vague.mostly(zoned):
+			return fmt.Sprintf("%s has time zones and %s has none, so %[2]s was taken as UTC.", exact.name, vague.name)
+		}
+	}
+	return ""
 }
 
 func (c *column) mean() (mean float64) {
@@ -166,6 +185,10 @@ func (o *outcome) compare(v *value, row int) (bad, known bool) {
 	case v.text == "" || reference.text == "":
 		return false, false
 	case v.hasFigure() && reference.hasFigure():
+		// What is delivered at noon on the promised date is not late.
+		if v.wholeDay || reference.wholeDay {
+			return o.relation.holds(cmp.Compare(v.day, reference.day)), true
+		}
 		return o.relation.holds(cmp.Compare(v.figure, reference.figure)), true
 	case o.relation.ordering():
 		return false, false

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/dray-fleet/dray/internal/parallel"
 	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 	"github.com/dray-fleet/dray/whatif/internal/surrogate"
 )
@@ -27,16 +28,16 @@ func newSearch(e *evidence, model *surrogate.Model, o *Options) *search {
 		Engage: func(c, d []set) [][]float64 { return model.Engage(e.split(), c, d) },
 		Size:   o.Population, Generations: o.Generations,
 	}
-	for role, v := range e.vocabularies {
-		s.game.Sides[role] = coevolve.NewSide(&v.Space, e.sets[role])
-	}
-	for _, role := range roles {
+	_ = parallel.Each(o.threads(), len(roles), func(_, i int) error { // Nothing here fails.
+		role := roles[i]
+		s.game.Sides[role] = coevolve.NewSide(&e.vocabularies[role].Space, e.sets[role])
 		// A long history is ranked in parts, to bound the table of engagements.
 		for part := range slices.Chunk(s.game.Sides[role].Proposable(), 20*o.Population) {
 			ranked := s.game.Rank(role, slices.Concat(s.first[role], part), e.usual[role.Opponent()])
 			s.first[role] = ranked[:min(len(ranked), o.Population)]
 		}
-	}
+		return nil
+	})
 	return s
 }
 
@@ -54,6 +55,26 @@ func spaced[T any](items []T, n int) []T {
 
 // heatRanks is how many individuals of each side a heat map shows.
 const heatRanks = 20
+
+// playAll runs the paper's experiments. If no set can be too long, those with the length
+// penalty would repeat those without it, move for move.
+func (s *search) playAll(ctx context.Context, o *Options) ([]*coevolve.Match, []Experiment, error) {
+	matches, experiments := make([]*coevolve.Match, len(variants)), make([]Experiment, len(variants))
+	bounded := !slices.ContainsFunc(s.game.Sides[:], (*coevolve.Side).CanOutgrow)
+	err := parallel.Each(o.threads(), len(variants), func(_, i int) (err error) {
+		if !bounded || !variants[i].Length {
+			matches[i], experiments[i], err = s.play(ctx, variants[i], o.Seed)
+		}
+		return err
+	})
+	for i, v := range variants {
+		if bounded && v.Length {
+			matches[i], experiments[i] = matches[i-1], experiments[i-1]
+			experiments[i].Name, experiments[i].Fitness = v.experiment, v.name
+		}
+	}
+	return matches, experiments, err
+}
 
 // play runs one of the paper's experiments. It is safe for concurrent use.
 func (s *search) play(ctx context.Context, v variant, seed uint64) (*coevolve.Match, Experiment, error) {

@@ -1,16 +1,10 @@
 package main
 
 import (
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dray-fleet/dray/dayfile"
-	"github.com/dray-fleet/dray/internal/outfile"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/whatif"
 )
@@ -20,7 +14,7 @@ type whatifFleetFlags struct {
 	play         playFlags
 	spec         whatif.FleetSpec
 	alternatives []string
-	save         string
+	out          string
 }
 
 func whatifFleetCommand() *cobra.Command {
@@ -32,7 +26,7 @@ func whatifFleetCommand() *cobra.Command {
 			"moved shifts, moved homes and other policies. Lists the worst conditions and the best responses within\n" +
 			"the budgets, with their lateness on fresh seeds. The day is given as for dray run.",
 		Example: `  dray whatif fleet day.json --report whatif.html
-  dray whatif fleet day.json --disruptions 2 --charters 1 --shifts 0 --save worst
+  dray whatif fleet day.json --disruptions 2 --charters 1 --shifts 0 --out worst
   dray whatif fleet --orders orders.xlsx --trucks trucks.xlsx --surge 0.2`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
@@ -53,10 +47,10 @@ func whatifFleetCommand() *cobra.Command {
 	flags.Float64Var(&v.Notice, "notice", v.Notice, "short notice is so many `MINUTES` before the deadline")
 	flags.IntVar(&f.spec.Simulations, "simulations", f.spec.Simulations, "play at most `N` days, the check included")
 	flags.BoolVar(&f.spec.Random, "random", false, "compare with random search, which takes twice as many simulations again")
-	flags.StringVar(&f.save, "save", "", "write each risk, with and without its best response, as a day file in `DIR`")
+	flags.StringVar(&f.out, "out", "", "write each risk, with and without its best response, as a day file in `DIR`, in place of an earlier run's")
 	f.register(flags, whatif.DefaultFleetOptions())
 	f.play.register(flags)
-	flags.Lookup("seed").Usage = "seed of the search, and of --disrupt"
+	flags.Lookup("seed").Usage = "the seed `N` of the search, and of --disrupt"
 	// Thousands of days of trading would take too long to be the default.
 	f.play.options.Market, flags.Lookup("market").DefValue = f.spec.Run.Market, f.spec.Run.Market
 	return cmd
@@ -64,11 +58,16 @@ func whatifFleetCommand() *cobra.Command {
 
 func (f *whatifFleetFlags) run(cmd *cobra.Command, args []string) error {
 	inputs := slices.Concat(f.play.inputs(args), f.alternatives)
+	var folder *caseFolder
+	if f.out != "" {
+		var err error
+		if folder, err = openCaseFolder(f.out, inputs); err != nil {
+			return badInputf("--out: %w", err)
+		}
+		defer folder.close()
+	}
 	if err := f.check(inputs); err != nil {
 		return err
-	}
-	if info, err := os.Stat(f.save); err == nil && !info.IsDir() {
-		return badInputf("--save %s: it is not a directory", f.save)
 	}
 	for _, name := range f.alternatives {
 		if name == f.play.policyName() {
@@ -93,41 +92,16 @@ func (f *whatifFleetFlags) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return badInput(err)
 		}
-		if f.save != "" {
-			if err := os.MkdirAll(f.save, 0o777); err != nil {
-				return badInputf("--save: %w", err)
-			}
-		}
 		result, err := fleet.Advise(cmd.Context(), f.options)
 		if err != nil {
 			return err
 		}
 		_ = bar.Clear()
-		if f.save != "" {
-			if err := f.saveCases(cmd, fleet.Cases(result), inputs); err != nil {
+		if folder != nil {
+			if err := folder.save(cmd, fleet.Cases(result)); err != nil {
 				return err
 			}
 		}
 		return f.present(cmd, result)
 	})
-}
-
-// saveCases writes the days, and says which need a change of policy as well.
-func (f *whatifFleetFlags) saveCases(cmd *cobra.Command, cases []whatif.Case, inputs []string) error {
-	paths := make([]string, len(cases))
-	for i, c := range cases {
-		paths[i] = filepath.Join(f.save, c.Name+".json")
-	}
-	if err := checkOutputs(paths, inputs); err != nil {
-		return err
-	}
-	for i, c := range cases {
-		if err := outfile.Write(paths[i], func(w io.Writer) error { return dayfile.Write(w, c.Day) }); err != nil {
-			return err
-		}
-		if c.Policies != nil {
-			cmd.PrintErrf("dray: run %s with --policy %s\n", paths[i], strings.Join(c.Policies, " --policy "))
-		}
-	}
-	return nil
 }

@@ -12,29 +12,29 @@ import (
 type historyFlags struct {
 	whatifFlags
 	spec     whatif.Spec
-	specFile string
+	settings string
 }
 
 func whatifHistoryCommand() *cobra.Command {
 	f := historyFlags{spec: whatif.DefaultSpec()}
 	cmd := &cobra.Command{
-		Use:   "history TABLE (--spec FILE | --conditions A,B --decisions C,D --outcome E)",
+		Use:   "history TABLE (--settings FILE | --conditions A,B --decisions C,D --outcome E)",
 		Short: "Ask what if of a table of past cases",
 		Long: "Reads a CSV or XLSX table (- for standard input) with a row for each past case. Learns when the outcome is\n" +
 			"bad, tests that on held-out rows, and lists the worst conditions and the best decisions against them.",
 		Example: `  dray whatif history trips.csv --conditions customer,weight --decisions carrier,mode --outcome late
-  dray whatif history trips.xlsx --conditions 'site_*' --decisions carrier --outcome 'delivered > promised' --time promised
-  dray whatif history trips.csv --spec trips.toml --report whatif.html`,
+  dray whatif history trips.xlsx --conditions 'site_*' --decisions carrier --outcome 'delivered > promised' --time-column promised
+  dray whatif history trips.csv --settings trips.toml --report whatif.html`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags, s := cmd.Flags(), &f.spec
-	flags.StringVar(&f.specFile, "spec", "", "take the table's settings from a TOML `FILE`; flags override it")
+	flags.StringVar(&f.settings, "settings", "", "take the table's settings from a TOML `FILE`; flags override it")
 	flags.StringSliceVar(&s.Conditions, "conditions", nil, "the `COLUMNS` that you cannot choose; name* is all that begin so")
 	flags.StringSliceVar(&s.Decisions, "decisions", nil, "the `COLUMNS` that you can choose")
 	flags.StringVar(&s.Outcome, "outcome", "", "what is `BAD`: a yes/no column, a figure (above its mean), or a comparison such as\n'delivered > promised', 'margin < mean' or 'on_time = no'")
 	flags.StringVar(&s.Group, "group", "", "hold out rows with one value in this `COLUMN` together, such as the lines of a shipment")
-	flags.StringVar(&s.Time, "time", "", "hold out the latest rows by this `COLUMN`")
+	flags.StringVar(&s.Time, "time-column", "", "hold out the latest rows by this `COLUMN`")
 	flags.StringSliceVar(&s.Categories, "categories", nil, "`COLUMNS` whose numbers are names, and are not to be binned")
 	flags.StringSliceVar(&s.Trust, "trust", nil, "`COLUMNS` to keep even if they seem to give the outcome away")
 	flags.IntVar(&s.Bins, "bins", s.Bins, "cut a column's figures into `N` ranges")
@@ -44,12 +44,12 @@ func whatifHistoryCommand() *cobra.Command {
 	optionalChoiceVar(flags, &s.DateOrder, "date-order", "how to read a date such as 01/02/2024", "dmy", "mdy", "ymd")
 	optionalChoiceVar(flags, &s.Decimal, "decimal", "the decimal mark in a number such as 1,234", "point", "comma")
 	f.register(flags, whatif.DefaultOptions())
-	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of the held-out rows and of the search")
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed `N` of the held-out rows and of the search")
 	return cmd
 }
 
 func (f *historyFlags) run(cmd *cobra.Command, path string) error {
-	if err := f.check([]string{path, f.specFile}); err != nil {
+	if err := f.check([]string{path, f.settings}); err != nil {
 		return err
 	}
 	history, err := f.load(cmd, path)
@@ -64,15 +64,16 @@ func (f *historyFlags) run(cmd *cobra.Command, path string) error {
 }
 
 func (f *historyFlags) load(cmd *cobra.Command, path string) (*whatif.History, error) {
-	if f.specFile != "" {
-		file, err := os.Open(f.specFile)
+	if f.settings != "" {
+		file, err := os.Open(f.settings)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close() //nolint:errcheck // it was only read
-		flagged := func(key string) bool { return cmd.Flags().Changed(strings.ReplaceAll(key, "_", "-")) }
+		flagNames := strings.NewReplacer("_", "-", "time", "time-column")
+		flagged := func(key string) bool { return cmd.Flags().Changed(flagNames.Replace(key)) }
 		if err := f.spec.Read(file, flagged); err != nil {
-			return nil, badInputf("%s: %w", f.specFile, err)
+			return nil, badInputf("%s: %w", f.settings, err)
 		}
 	}
 	if path == "-" {

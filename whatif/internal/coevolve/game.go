@@ -154,15 +154,20 @@ func (g *Game) Rank(role Role, sets, opponents []Set) []Set {
 
 // Answer evolves one side against opponents who stand still. It starts from the
 // fittest of some distinct sets, and returns its last generation, the fittest first.
+// It stops early once the fittest has led for two generations for each attribute of its side.
 func (g *Game) Answer(ctx context.Context, role Role, sets, opponents []Set, rng *rand.Rand) ([]Set, error) {
 	sets = g.Rank(role, sets, opponents)
 	p := newPopulation(g.Sides[role], sets[:min(len(sets), g.Size)], g.Fitness)
-	for range g.Generations {
+	patience := 2 * len(p.side.Attributes)
+	for generation, last := 0, patience; generation < min(last, g.Generations); generation++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		leader := p.sets[0]
 		p = p.breed(g.Size, rng)
-		p.rank(g.Utilities(role, p.sets, opponents))
+		if p.rank(g.Utilities(role, p.sets, opponents)); !slices.Equal(p.sets[0], leader) {
+			last = generation + 1 + patience
+		}
 	}
 	return p.sets, nil
 }

@@ -14,7 +14,7 @@ const (
 	crossoverChance = 0.8
 	// mutationChance is for a child that is new without it. A duplicate always mutates.
 	mutationChance = 0.3
-	// triesEach bounds the search for new sets, of which a small space has few.
+	// triesEach parent bounds the search for new sets, of which a small space has few.
 	triesEach = 4
 )
 
@@ -77,7 +77,7 @@ func (p *population) breed(size int, rng *rand.Rand) *population {
 	for _, set := range p.sets[:min(len(p.sets), 1+(size-1)/eliteEvery)] {
 		offer(set)
 	}
-	for tries := triesEach * size; tries > 0 && len(next.sets) < size; tries-- {
+	for tries := triesEach * len(p.sets); tries > 0 && len(next.sets) < size; tries-- {
 		a, b := p.tournament(rng), p.tournament(rng)
 		if rng.Float64() < crossoverChance {
 			a, b = p.side.Cross(a, b, rng)

@@ -44,6 +44,11 @@ func NewSide(space *Space, history []Set) *Side {
 	return s
 }
 
+// CanOutgrow reports whether a set can be larger than any in history.
+func (s *Side) CanOutgrow() bool {
+	return len(slices.CompactFunc(slices.Clone(s.Attributes), func(a, b Attribute) bool { return a.Column == b.Column })) > s.Most
+}
+
 // Share returns the share of history in which a and b both hold. Give a twice for its own.
 func (s *Side) Share(a, b int32) float64 {
 	return s.together.Of(min(a, b), max(a, b)) / float64(s.together.Rows)
