@@ -11,44 +11,36 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/live/desk"
 	"github.com/dray-fleet/dray/live/feed"
 	"github.com/dray-fleet/dray/sim"
 )
 
-var steadyOrders = flag.Int("steady-orders", 2550, "how many orders BenchmarkServeFirstOwner posts")
+var steadyRate = flag.Int("rate", 20, "how many orders BenchmarkServeFirstOwner posts a second")
 
 // morning runs the default market and policy in real time from the trucks' start, whatever the hour.
 var morning = []string{"--fleet", "fleet.json", "--data", "data", "--speed", "1"}
 
 // BenchmarkServeBurst has 64 clients post 10,000 orders, one a request, while the market works on them.
 func BenchmarkServeBurst(b *testing.B) {
-	const orders, clients = 10_000, 64
+	const orders = 10_000
 	var took time.Duration
 	for range b.N {
 		dir, day := fleetIn(b, sim.Scenario{Number: 4, Scale: 10})
 		p := serve(b, dir, morning...)
-		var next atomic.Int64
-		var posting sync.WaitGroup
-		began := time.Now()
-		for range clients {
-			posting.Go(func() {
-				for i := int(next.Add(1)); i <= orders; i = int(next.Add(1)) {
-					order := day.Orders[i%len(day.Orders)]
-					order.ID = strconv.Itoa(i)
-					if err := p.Call(b.Context(), "POST /v1/orders", &order, nil); err != nil {
-						b.Error(err)
-					}
-				}
-			})
+		burst := make([]freight.Order, orders)
+		for i := range burst {
+			burst[i] = day.Orders[i%len(day.Orders)]
+			burst[i].ID = strconv.Itoa(i)
 		}
-		posting.Wait()
+		began := time.Now()
+		p.postSingly(burst)
 		took += time.Since(began)
 		p.kill()
 		b.ReportMetric(float64((p.cmd.ProcessState.UserTime()+p.cmd.ProcessState.SystemTime()).Microseconds())/orders, "service-cpu-µs/order")
@@ -64,10 +56,10 @@ func BenchmarkServeBurst(b *testing.B) {
 	b.ReportMetric(float64(b.N*orders)/took.Seconds(), "orders/s")
 }
 
-// BenchmarkServeFirstOwner posts 20 orders a second to 370 trucks, and times each until the event stream shows it with a truck.
+// BenchmarkServeFirstOwner posts 2,550 orders at a steady rate to 370 trucks, and times each until the event stream shows it with a truck.
 func BenchmarkServeFirstOwner(b *testing.B) {
 	dir, day := fleetIn(b, sim.Scenario{Number: 4, Scale: 10})
-	p, orders := serve(b, dir, morning...), day.Orders[:*steadyOrders]
+	p, orders := serve(b, dir, morning...), day.Orders
 	var posted sync.Map
 	waits := make(chan time.Duration, len(orders))
 	ctx, cancel := context.WithCancel(b.Context())
@@ -81,7 +73,7 @@ func BenchmarkServeFirstOwner(b *testing.B) {
 		}
 	})
 	var posting sync.WaitGroup
-	tick := time.Tick(time.Second / 20)
+	tick := time.Tick(time.Second / time.Duration(*steadyRate))
 	for i := range orders {
 		<-tick
 		// A slow answer must not hold back the next order, or it would hide others.

@@ -56,6 +56,8 @@ type process struct {
 	*feed.Client
 	tb  testing.TB
 	cmd *exec.Cmd
+	// preamble is what it wrote before its address.
+	preamble string
 	// log has what it wrote after its address, once logged is closed.
 	log    bytes.Buffer
 	logged chan struct{}
@@ -70,13 +72,13 @@ func serve(tb testing.TB, dir string, args ...string) *process {
 	must(tb, cmp.Or(err, p.cmd.Start()))
 	tb.Cleanup(p.kill)
 	lines := bufio.NewReader(stderr)
-	for said := ""; p.Client == nil; {
+	for p.Client == nil {
 		line, err := lines.ReadString('\n')
 		if _, url, ok := strings.Cut(line, "the API are at "); ok {
 			p.Client = &feed.Client{URL: strings.TrimSpace(url), HTTP: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 128}}}
-		} else if said += line; err != nil {
+		} else if p.preamble += line; err != nil {
 			close(p.logged)
-			tb.Fatalf("the service did not start: %s", said)
+			tb.Fatalf("the service did not start: %s", p.preamble)
 		}
 	}
 	go func() {

@@ -186,3 +186,16 @@ func TestANightShiftRunsOnPastMidnight(t *testing.T) {
 		t.Errorf("after its shift it is %+v", truck)
 	}
 }
+
+func TestAnOrderIsHopelessOnlyWhileItsTrucksAreOut(t *testing.T) {
+	t.Parallel()
+	s := livetest.Start(t, livetest.Options(t.TempDir()))
+	s.Add("A")
+	s.Report("T1", "breakdown", "", "applied")
+	s.Want("GET /v1/orders/A", "", http.StatusOK, "no truck has taken it yet")
+	s.Want("GET /v1/days/today/plan", "", http.StatusOK, "it is still open")
+	s.Report("T2", "breakdown", "", "applied")
+	s.Want("GET /v1/orders/A", "", http.StatusOK, "'at_risk':true", "is in service")
+	s.Report("T2", "ready", "", "applied")
+	s.Want("GET /v1/orders/A", "", http.StatusOK, "'at_risk':false", "no truck has taken it yet")
+}

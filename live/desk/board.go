@@ -23,7 +23,7 @@ type boardLink struct {
 }
 
 // doubt asks for a new board, which looks at every schedule again.
-func (d *Desk) doubt() { d.board.stale, d.board.doubtful = true, true }
+func (d *Desk) doubt() { d.board.stale, d.board.doubtful, d.reliefs = true, true, d.reliefs+1 }
 
 // Dismiss gives up on the board, as after a policy's failure.
 func (d *Desk) Dismiss() { d.board.stale = true }
@@ -267,7 +267,7 @@ func (d *Desk) SetAway(trucks []int32) {
 		return
 	}
 	const listed = 20
-	d.away = away
+	d.away, d.reliefs = away, d.reliefs+1
 	text, ids := "every truck has its worker again", d.unavailable()
 	if len(ids) > 0 {
 		text = "unavailable until their worker returns: " + strings.Join(ids[:min(len(ids), listed)], ", ")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dray-fleet/dray/clock"
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/nearby"
 	"github.com/dray-fleet/dray/live/journal"
 	"github.com/dray-fleet/dray/schedule"
 )
@@ -59,6 +60,9 @@ type Desk struct {
 
 	trucks    []*truck
 	truckByID map[string]*truck
+	homes     *nearby.Tree
+	// reliefs counts the changes after which a truck may be able to do what none could.
+	reliefs int
 	// orders goes by number, and may have gaps.
 	orders    []*order
 	orderByID map[string]*order

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/live/journal"
+	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/sim"
 )
 
@@ -19,12 +20,15 @@ import (
 // distances are those that roads gives. That may be nil, or return nil, for estimates.
 func Export(records []journal.Record, roads func([]freight.Site) *freight.Roads) (*freight.Day, *freight.Plan, error) {
 	var fleet roster
+	var last head
 	var orders []*order
 	var errs []error
 	for i := range records {
 		switch r := &records[i]; {
 		case r.Kind == rosterKind, r.Kind == dayKind:
 			errs = append(errs, decode(r, &fleet))
+		case r.Kind == headKind:
+			errs = append(errs, decode(r, &last))
 		case r.Kind == orderKind, r.Damage != nil:
 			orders = append(orders, &order{})
 			errs = append(errs, decode(r, orders[len(orders)-1]))
@@ -46,10 +50,10 @@ func Export(records []journal.Record, roads func([]freight.Site) *freight.Roads)
 	if fleet.Roads != "" && roads != nil {
 		day.Roads = roads(day.Sites())
 	}
-	plan, err := planOf(day, orders)
+	plan, err := planOf(day, orders, last.Now)
 	if err == nil && !(plan.KPIs.DistanceKm <= math.MaxFloat64) { // A truck has found a way that the roads lack.
 		day.Roads = nil
-		plan, err = planOf(day, orders)
+		plan, err = planOf(day, orders, last.Now)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -84,12 +88,13 @@ func dayOf(day freight.Day, orders []*order) *freight.Day {
 	return &day
 }
 
-func planOf(day *freight.Day, orders []*order) (*freight.Plan, error) {
+func planOf(day *freight.Day, orders []*order, now float64) (*freight.Plan, error) {
 	setup, err := freight.Compile(day)
 	if err != nil {
 		return nil, err
 	}
-	ids, world := day.IDs(), sim.NewWorld(setup, sim.Options{})
+	// Under that market, one truck that could have done an order explains why it is left. Otherwise every truck is asked.
+	ids, world := day.IDs(), sim.NewWorld(setup, sim.Options{Market: market.Trading})
 	done := slices.DeleteFunc(slices.Clone(orders), func(o *order) bool { return o.Status != Done })
 	slices.SortStableFunc(done, func(a, b *order) int {
 		return cmp.Or(cmp.Compare(a.Times.Depart, b.Times.Depart), cmp.Compare(a.Award, b.Award))
@@ -113,8 +118,8 @@ func planOf(day *freight.Day, orders []*order) (*freight.Plan, error) {
 		plan.Assignments[i].Recovery = o.Recovery != nil
 	}
 	for i := range plan.Unserved {
-		if u := &plan.Unserved[i]; orders[ids.Orders[u.Order]].Status != Open {
-			u.Reason = "it is still " + string(orders[ids.Orders[u.Order]].Status)
+		if o := orders[ids.Orders[plan.Unserved[i].Order]]; o.Status != Open || o.Deadline > now {
+			plan.Unserved[i].Reason = "it is still " + string(o.Status)
 		}
 	}
 	return plan, nil

@@ -54,6 +54,7 @@ type order struct {
 	job, posted *freight.Job
 	// postings counts the times that it has gone to the board.
 	postings uint32
+	hopeless verdict
 }
 
 // An assignment is what an order has from its publication on.

@@ -11,6 +11,7 @@ import (
 	"github.com/dray-fleet/dray/clock"
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/nearby"
 )
 
 const minutesPerDay = 1440
@@ -76,8 +77,10 @@ func (d *Desk) enrol(intake *freight.Intake) {
 	d.roster.Day.Roads, d.roster.Clocks = nil, changeAfter(d.Midnight())
 	d.cycle = d.roster.Clocks.cycleAt(d.Now())
 	d.makeRules()
+	homes := make([]nearby.Point, len(intake.Trucks))
 	for i := range intake.Trucks {
 		id, fresh := intake.Day.Trucks[i].ID, d.fresh(int32(i), 0)
+		homes[i] = fresh.Home.Space()
 		t := d.truckByID[id]
 		if t == nil {
 			t = &truck{ID: id, state: fresh}
@@ -97,6 +100,7 @@ func (d *Desk) enrol(intake *freight.Intake) {
 		t.alarm, d.trucks = d.Now(), append(d.trucks, t)
 		d.alarms.Push(t.alarm, alarm{truck: t})
 	}
+	d.homes = nearby.New(homes)
 	for o := range d.each {
 		d.compile(o)
 	}

@@ -2,14 +2,12 @@ package desk
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
-	"github.com/dray-fleet/dray/sim"
 )
 
 // An OrderState is an order and what has become of it.
@@ -73,42 +71,6 @@ func (d *Desk) stateOf(o *order, trip *trip) OrderState {
 
 func (d *Desk) clock(minutes float64) string {
 	return dayfile.Date{Midnight: d.Midnight(), Zone: d.settings.Zone}.Clock(max(minutes, 0))
-}
-
-// whyWithoutTruck also reports whether waiting will not help.
-func (d *Desk) whyWithoutTruck(o *order) (why string, hopeless bool) {
-	switch before := d.waitsFor(o); {
-	case o.Status == Held:
-		return "the planner holds it", false
-	case o.Truck != "":
-		return cmp.Or(o.Proposal, "its truck can no longer do it"), true
-	case o.Release > d.Now():
-		return "it is not released until " + d.clock(o.Release), false
-	case before != nil:
-		return fmt.Sprintf("it waits for %s to start", before.ID), false
-	case o.Earliest >= d.dayLength():
-		return "it is for a later date", false
-	}
-	alone := &freight.Setup{Day: &freight.Day{Orders: []freight.Order{o.Order}}, Rules: d.rules, Jobs: []freight.Job{*o.job}}
-	alone.Jobs[0].Release = d.Now()
-	for _, t := range d.trucks {
-		switch state := d.fresh(t.state.Number, 0); {
-		case t.out():
-		case d.unfit(t, o) != freight.Allowed || d.rules.Price(&state, o.job, d.Now()).Refusal != freight.Allowed:
-			alone.Trucks = append(alone.Trucks, state)
-		case d.away[t.ID]:
-			why = fmt.Sprintf("truck %s could do it, but its worker is out of reach", t.ID)
-		default:
-			return "no truck has taken it yet", false
-		}
-	}
-	if why != "" {
-		return why, true
-	}
-	if impossible := sim.Impossible(alone); len(impossible) > 0 && impossible[0].Reason != "" {
-		return impossible[0].Reason, true
-	}
-	return "no truck that may do it is in service", true
 }
 
 // Order returns an order of any date.
