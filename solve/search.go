@@ -17,10 +17,14 @@ import (
 // insertionGuide is what an empty kilometre counts for while new orders are put in.
 const insertionGuide = 0.2
 
-// A search is one thread's talks, and its memory.
+// A search is one set of talks, and its memory.
 type search struct {
 	exchange.Talks
-	out    market.Outbox
+	out market.Outbox
+}
+
+// A desk is a thread's memory for quoting.
+type desk struct {
 	pricer schedule.Pricer
 	quote  market.Quote
 }
@@ -51,18 +55,23 @@ func (p *planner) improve(ctx context.Context) error {
 		return nil
 	}
 	p.sittings++
-	err := parallel.Each(len(p.searches), len(p.searches), func(_, i int) error {
+	// The best of several searches is no better than one over many groups, so there the threads share its quotes.
+	searches, desks := p.searches, 1
+	if len(agenda.Members) > 2*exchange.GroupSize {
+		searches, desks = searches[:1], len(searches)
+	}
+	err := parallel.Each(len(searches), len(searches), func(_, i int) error {
 		own := agenda
 		own.Seed = stream.Seed(p.options.Seed, stream.Trading, p.sittings, uint64(i))
-		return p.talk(ctx, &p.searches[i], &own)
+		return p.talk(ctx, &searches[i], &own, p.desks[i:i+desks])
 	})
 	if err != nil {
 		return err
 	}
-	best := &p.searches[0]
-	for i := range p.searches {
-		if p.searches[i].Saved() > best.Saved() {
-			best = &p.searches[i]
+	best := &searches[0]
+	for i := range searches {
+		if searches[i].Saved() > best.Saved() {
+			best = &searches[i]
 		}
 	}
 	for i, m := range agenda.Members {
@@ -94,7 +103,7 @@ func (p *planner) company() []int32 {
 	return trucks
 }
 
-func (p *planner) talk(ctx context.Context, s *search, agenda *exchange.Agenda) error {
+func (p *planner) talk(ctx context.Context, s *search, agenda *exchange.Agenda, desks []desk) error {
 	s.Begin(agenda)
 	for ctx.Err() == nil {
 		progress := s.Progress(p.watch)
@@ -103,11 +112,14 @@ func (p *planner) talk(ctx context.Context, s *search, agenda *exchange.Agenda) 
 		}
 		s.out.Reset()
 		s.Tender(progress, market.Stamp{}, &s.out)
-		for i := range s.out.Tenders {
-			tender := &s.out.Tenders[i]
-			tender.Answer(&s.pricer, p.rules, &p.trucks[tender.Truck].Holder, &s.quote)
-			s.Hear(&s.quote)
-		}
+		tenders := s.out.Tenders
+		_ = parallel.Each(len(desks), len(desks), func(_, d int) error { // it never fails
+			for i := d * len(tenders) / len(desks); i < (d+1)*len(tenders)/len(desks); i++ {
+				tenders[i].Answer(&desks[d].pricer, p.rules, &p.trucks[tenders[i].Truck].Holder, &desks[d].quote)
+				s.Hear(&desks[d].quote)
+			}
+			return nil
+		})
 		s.Settle()
 	}
 	return ctx.Err()

@@ -43,6 +43,7 @@ func Check(options *sim.Options) error {
 // Run plans a day and plays the plan out. The options' market is [Hindsight] or
 // [Central], and their policies play no part. So many searches run side by side,
 // and the best counts; without a time, the plan repeats for a seed and that number.
+// Among more than 80 trucks, that many threads share one search instead.
 //
 // Even with hindsight, it learns of a disruption only when it happens, and of an
 // order that follows another only when that one is under way.
@@ -85,6 +86,7 @@ type planner struct {
 	barometer      schedule.Barometer
 	watch          *exchange.Stopwatch
 	searches       []search
+	desks          []desk
 	sittings       uint64
 }
 
@@ -111,7 +113,8 @@ type plannedOrder struct {
 func newPlanner(setup *freight.Setup, options sim.Options, threads int) *planner {
 	foresight := cmp.Or(options.Foresight, schedule.DefaultForesight())
 	p := &planner{
-		rules: setup.Rules, options: options, replan: options.Market == Central, searches: make([]search, threads),
+		rules: setup.Rules, options: options, replan: options.Market == Central,
+		searches: make([]search, threads), desks: make([]desk, threads),
 		trucks: make([]plannedTruck, len(setup.Trucks)), orders: make([]plannedOrder, len(setup.Jobs)),
 	}
 	for i, state := range setup.Trucks {

@@ -153,3 +153,13 @@ func TestInALargeFleetTheOnlyTruckForAnOrderMakesRoomForIt(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadsShareALargeFleetsSearch(t *testing.T) {
+	day, err := sim.Scenario{Number: 2, Scale: 20}.Generate(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if one, three := plan(t, day, solve.Hindsight, 1), plan(t, day, solve.Hindsight, 3); !reflect.DeepEqual(one, three) {
+		t.Errorf("one thread gives %+v, and three %+v", one.KPIs, three.KPIs)
+	}
+}
