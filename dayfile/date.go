@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/dray-fleet/dray/freight"
 )
 
 // A Date ties a day's minutes to the calendar, so that they can be shown as the
@@ -16,6 +18,15 @@ type Date struct {
 
 // Date returns the date of the day that was read.
 func (im *Import) Date() Date { return Date{im.Midnight, im.Zone} }
+
+// DateOf returns the date that a day states. The error is for an unknown time zone or a malformed date.
+func DateOf(day *freight.Day) (Date, error) {
+	c, err := newCalendar(&Mapping{Date: day.Date, TimeZone: day.TimeZone})
+	if err != nil {
+		return Date{}, err
+	}
+	return Date{c.start(c.date), c.zone}, nil
+}
 
 // String returns the date in words, with its time zone, or "" if there is none.
 func (d Date) String() string {

@@ -2,7 +2,6 @@ package dayfile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -88,6 +87,10 @@ func (r *row) readPlace(p *freight.Place) {
 	})
 	// The places table cannot mend half a position.
 	incomplete := len(parts) > 0 && p.Name != "" && math.IsNaN(p.Lat) == math.IsNaN(p.Lon)
+	if b.key != "" && incomplete && checkText(p.Name) != nil {
+		r.fault(b.key, errExplained)
+		return
+	}
 	if b.key != "" && (incomplete || known != nil && known.faulty) {
 		r.fault(b.key, r.unknown(p, known, strings.Join(parts, ", ")))
 		return
@@ -109,7 +112,7 @@ func (r *row) unknown(p *freight.Place, known *entry, parts string) error {
 	case known != nil:
 		return fmt.Errorf("%.64q has no %s; complete it in %v", p.Name, parts, known)
 	}
-	if key := placeKey(p.Name); !r.listed[key] && checkText(p.Name) == nil {
+	if key := placeKey(p.Name); !r.listed[key] {
 		r.listed[key] = true
 		r.Unknown = append(r.Unknown, *p)
 	}
@@ -213,57 +216,4 @@ func lacks(p *freight.Place) (parts []string) {
 		}
 	}
 	return parts
-}
-
-// AddPlaces adds places, typically [Import.Unknown], to a places table for the
-// planner to complete, and returns how many were new. It creates the file if need
-// be, and leaves every row that is there as it is.
-func AddPlaces(path string, places []freight.Place, mapping Mapping) (added int, err error) {
-	if len(places) == 0 {
-		return 0, nil
-	}
-	var header []string
-	for _, part := range []int{namePart, latPart, lonPart, zonePart, servicePart, opensPart, closesPart, handlingPart} {
-		header = append(header, cmp.Or(mapping.Places.Columns[placeParts[part][0]], placeParts[part][0]))
-	}
-	if err := table.Create(path, header); err != nil {
-		return 0, err
-	}
-	s, err := openSheet(path, placesLayout, &mapping)
-	if err != nil {
-		return 0, err
-	}
-	feeds := s.bindings[0].feeds
-	if feeds[namePart].column < 0 {
-		return 0, errors.New(s.file + ": the header has no column for names")
-	}
-	listed := map[string]bool{}
-	for _, r := range s.Rows {
-		listed[placeKey(feeds[namePart].text(r))] = true
-	}
-	var rows [][]any
-	for _, p := range places {
-		if key := placeKey(p.Name); !listed[key] {
-			listed[key] = true
-			rows = append(rows, placeCells(p, feeds, len(s.Header.Cells)))
-		}
-	}
-	if len(rows) == 0 {
-		return 0, nil
-	}
-	return len(rows), s.Append(path, rows)
-}
-
-func placeCells(p freight.Place, feeds []*feed, width int) []any {
-	parts := [len(placeParts)]any{namePart: p.Name, zonePart: p.Zone, servicePart: string(p.Service)}
-	if !math.IsNaN(p.Lat + p.Lon) {
-		parts[latPart], parts[lonPart], parts[latLonPart] = p.Lat, p.Lon, fmt.Sprintf("%v, %v", p.Lat, p.Lon)
-	}
-	cells := make([]any, width)
-	for part, f := range feeds {
-		if f.column >= 0 {
-			cells[f.column] = parts[part]
-		}
-	}
-	return cells
 }

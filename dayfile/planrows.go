@@ -66,7 +66,7 @@ func LoadPlanRows(path string, date Date) ([]PlanRow, error) {
 // It checks the form, not whether the orders and trucks exist.
 func ReadPlanRows(r io.Reader, date Date) ([]PlanRow, error) {
 	names := []string{OrderColumn, TruckColumn, DepartColumn, ExactDepartColumn}
-	t, err := table.Read(r, table.Options{Expect: names, Subject: PlanSheet})
+	t, err := table.Read(r, table.Options{Expect: names, Subject: PlanSheet, From: date.calendar().date})
 	if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,8 @@ func TestAPlansDeparturesAreReadOrRefused(t *testing.T) {
 		{cells: "8:00;449,75", want: 480},
 		{date: clocksGoBack(t), cells: "7:30", want: 510},
 		{date: clocksGoBack(t), cells: "2024-10-27 02:30+01:00", want: 210},
+		{date: dayfile.Date{Midnight: time.Date(2024, 4, 3, 0, 0, 0, 0, time.UTC)}, cells: "3-4-2024 7:30", want: 450},
+		{date: dayfile.Date{Midnight: time.Date(2024, 4, 3, 0, 0, 0, 0, time.UTC)}, cells: "4/3/24 7:30", want: 450},
 		{date: clocksGoBack(t), cells: "2:30", refusal: "show twice"},
 		{date: clocksGoBack(t), cells: "2024-10-26 07:30", refusal: "outside the day"},
 		{cells: "2024-10-27 07:30", refusal: "the day has no date"},

@@ -51,6 +51,9 @@ func Read(r io.Reader, amend ...func(*freight.Day)) (*freight.Day, error) {
 	for _, change := range amend {
 		change(day)
 	}
+	if _, err := DateOf(&freight.Day{TimeZone: day.TimeZone}); err != nil {
+		faults = append(faults, freight.Fault{Problem: err.Error()})
+	}
 	if faults = validate(day, faults); len(faults) > 0 {
 		return nil, faults
 	}

@@ -209,8 +209,10 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
+var benchmarkSizes = []int{255, 2550, 25_500, 100_000}
+
 func BenchmarkRead(b *testing.B) {
-	for _, n := range []int{255, 100_000} {
+	for _, n := range benchmarkSizes {
 		day := must(readEdited())
 		for i := 1; i < n; i++ {
 			day.Orders = append(day.Orders, day.Orders[0])

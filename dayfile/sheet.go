@@ -122,6 +122,9 @@ func (s *sheet) bind(mapping *TableMapping) (problems []error) {
 			}
 		}
 	}
+	if unused := s.unused(); len(problems) > 1 && unused != nil {
+		problems = append(problems, fmt.Errorf("the columns to choose from are %.500s", strings.Join(unused, ", ")))
+	}
 	for _, f := range s.feeds {
 		f.Parser, f.holdsMinutes = s.Parser(f.column, peers...), s.minutesIn(f)
 	}

@@ -40,11 +40,14 @@ type Import struct {
 	Dates map[time.Time]int
 	// Ignored has a line for each table with columns that were not read, which names them.
 	Ignored []string
-	// Unknown lists the incomplete places that no table describes, for [AddPlaces].
+	// Unknown lists the incomplete places that no table describes, for [Import.AddUnknown].
 	// Their missing coordinates are NaN.
 	Unknown []freight.Place
 	// Notes are doubts that did not stop the reading, for the user to see.
 	Notes []string
+
+	// separator is that of the orders' file, and so the one that the planner's spreadsheet opens.
+	separator rune
 }
 
 // An importer is an Import in the making.
@@ -82,9 +85,13 @@ func LoadTables(tables Tables) (*Import, error) {
 		return nil, err
 	}
 	im.settleDate()
+	im.separator = im.sheets[ordersLayout].Separator
 	im.Midnight, im.Zone = im.calendar.start(im.calendar.date), im.calendar.zone
 
 	day := &freight.Day{Rules: freight.Settings{Hours: freight.EUHours, LatenessDoubles: 60}}
+	if !im.Midnight.IsZero() {
+		day.Date, day.TimeZone = im.calendar.date.Format(time.DateOnly), tables.Mapping.TimeZone
+	}
 	places, terminals := im.sheets[placesLayout], im.sheets[terminalsLayout]
 	im.enter(places, readRecords[freight.Place](im, places))
 	day.Terminals = readRecords[freight.Place](im, terminals)

@@ -165,11 +165,11 @@ func TestUnknownPlacesAreAddedOnceAndReadBack(t *testing.T) {
 		tables := tablesOf(t, "id,origin,deadline\nA,=cmd(),600\nB,''@home,600\nC,=CMD(),600", fixedTrip[1:]...)
 		tables.Places = filepath.Join(t.TempDir(), name)
 		read, _ := LoadTables(tables)
-		if added := must(AddPlaces(tables.Places, read.Unknown, Mapping{})); added != 4 {
+		if added := must(read.AddUnknown(tables.Places, Mapping{})); added != 4 {
 			t.Errorf("%s: added %d", name, added)
 		}
 		again, err := LoadTables(tables)
-		if len(again.Unknown) > 0 || !strings.Contains(err.Error(), "complete it in") || must(AddPlaces(tables.Places, read.Unknown, Mapping{})) > 0 {
+		if len(again.Unknown) > 0 || !strings.Contains(err.Error(), "complete it in") || must(read.AddUnknown(tables.Places, Mapping{})) > 0 {
 			t.Errorf("%s: %v, %v", name, again.Unknown, err)
 		}
 	}
@@ -180,9 +180,22 @@ func TestAddingPlacesKeepsThePlannersWork(t *testing.T) {
 	tables := tablesOf(t, "id,origin,origin_lat,origin_lon,deadline\nA,=cmd(),51.7,5.8,600", "destination:=veghel", fixedTrip[2])
 	tables.Places = save(t, "places.csv", completed)
 	read, _ := LoadTables(tables)
-	must(AddPlaces(tables.Places, read.Unknown, Mapping{}))
+	must(read.AddUnknown(tables.Places, Mapping{}))
 	if got := string(must(os.ReadFile(tables.Places))); got != "\ufeff"+completed+"\n;'=cmd();51,7;5,8;;\n" {
 		t.Errorf("%q", got)
+	}
+}
+
+func TestPlacesAreAddedAsThePlannersExcelReadsThem(t *testing.T) {
+	tables := tablesOf(t, "id;origin;deadline\nA;Café;600", fixedTrip[1:]...)
+	tables.Places = filepath.Join(t.TempDir(), "places.csv")
+	read, _ := LoadTables(tables)
+	must(read.AddUnknown(tables.Places, Mapping{}))
+	if got := string(must(os.ReadFile(tables.Places))); !strings.Contains(got, "\nCafé;;;") {
+		t.Errorf("%q", got)
+	}
+	if _, err := read.AddUnknown(save(t, "old.csv", "name\nM\xfcller"), Mapping{}); err == nil || !strings.Contains(err.Error(), "not UTF-8") {
+		t.Errorf("two encodings in one file gave %v", err)
 	}
 }
 
@@ -229,6 +242,12 @@ func FuzzLoadTables(f *testing.F) {
 }
 
 func BenchmarkLoadTables(b *testing.B) {
+	for _, orders := range benchmarkSizes {
+		b.Run(fmt.Sprint(orders), func(b *testing.B) { benchmarkTables(b, orders) })
+	}
+}
+
+func benchmarkTables(b *testing.B, orders int) {
 	random := rand.New(rand.NewPCG(1, 2))
 	book := excelize.NewFile()
 	stream := must(book.NewStreamWriter("Sheet1"))
@@ -237,7 +256,7 @@ func BenchmarkLoadTables(b *testing.B) {
 		"id", "origin_lat", "origin_lon", "origin_zone", "origin_service",
 		"destination_lat", "destination_lon", "destination_zone", "destination_service", "earliest", "deadline", "handling",
 	}
-	for i := range 100_001 {
+	for i := range orders + 1 {
 		if err := stream.SetRow(fmt.Sprint("A", i+1), cells); err != nil {
 			b.Fatal(err)
 		}

@@ -120,8 +120,10 @@ type Speed struct {
 // A Day is a fleet and its work. Wherever there is a tie, it goes to the truck
 // or order that is listed first.
 type Day struct {
-	// Date, as 2006-01-02, ties the day's minutes to the calendar. Only the live service needs it.
-	Date string `json:"date,omitzero"`
+	// Date, as 2006-01-02, ties the day's minutes to the calendar, and TimeZone, an IANA
+	// name, to the clocks. They change how times are shown and read, and no plan.
+	Date     string `json:"date,omitzero"`
+	TimeZone string `json:"time_zone,omitzero"`
 	// AreaKm is how far outside the fleet's area a place may lie before it is
 	// taken for a mistake. Zero means DefaultAreaKm.
 	AreaKm float64  `json:"area_km,omitzero"`

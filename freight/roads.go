@@ -56,24 +56,28 @@ func NoRoad() Leg { return Leg{math.Inf(1), math.Inf(1)} }
 // spot where a truck broke down. Its legs are estimated.
 const OffRoads = -1
 
+// Places yields each mention of a place: the terminals, the homes, and then the orders' ends.
+func (d *Day) Places(yield func(*Place) bool) {
+	more := true
+	for i := 0; more && i < len(d.Terminals); i++ {
+		more = yield(&d.Terminals[i])
+	}
+	for i := 0; more && i < len(d.Trucks); i++ {
+		more = yield(&d.Trucks[i].Home)
+	}
+	for i := 0; more && i < len(d.Orders); i++ {
+		more = yield(&d.Orders[i].Origin) && yield(&d.Orders[i].Destination)
+	}
+}
+
 // Sites returns the day's distinct sites, in the order in which it first names them.
 func (d *Day) Sites() []Site {
 	var sites []Site
 	seen := map[Site]bool{}
-	add := func(p *Place) {
+	for p := range d.Places {
 		if site := p.Site(); !seen[site] {
 			seen[site], sites = true, append(sites, site)
 		}
-	}
-	for i := range d.Terminals {
-		add(&d.Terminals[i])
-	}
-	for i := range d.Trucks {
-		add(&d.Trucks[i].Home)
-	}
-	for i := range d.Orders {
-		add(&d.Orders[i].Origin)
-		add(&d.Orders[i].Destination)
 	}
 	return sites
 }

@@ -86,10 +86,15 @@ func (b *book) stream(name string, t *tab) error {
 	} else {
 		_, err = b.file.NewSheet(name)
 	}
-	// A sheet is printed one page wide.
+	// A sheet is printed one page of A4 wide, with its header on each page.
+	const a4, inches = 9, 0.4
+	if t.header != nil {
+		err = errors.Join(err, b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", Scope: name, RefersTo: "'" + name + "'!$1:$1"}))
+	}
 	if err := errors.Join(err,
 		b.file.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
-		b.file.SetPageLayout(name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)})); err != nil {
+		b.file.SetPageMargins(name, &excelize.PageLayoutMarginsOptions{Left: new(inches), Right: new(inches), Top: new(inches), Bottom: new(inches)}),
+		b.file.SetPageLayout(name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: new("landscape"), FitToHeight: new(0)})); err != nil {
 		return err
 	}
 	sheet, err := b.file.NewStreamWriter(name)

@@ -39,13 +39,13 @@ func (d *Day) WritePage(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	lead := d.size() + ", planned by policy " + d.Name + "."
+	lead := d.size() + "."
 	if date := d.Date.String(); date != "" {
 		lead = date + ". " + lead
 	}
 	page := Page{
 		Title: d.Title, Lead: lead,
-		Blocks: []Block{{Markup: headlines}, {Text: "Rules applied: " + strings.Join(d.Plan.Rules, ", ") + ". Baseline: " + d.Baseline.Name + "."}},
+		Blocks: []Block{{Markup: headlines}, {Text: fmt.Sprintf("Plan: %s. Baseline: %s. Rules applied: %s.", d.Name, d.Baseline.Name, strings.Join(d.Plan.Rules, ", "))}},
 		Sections: slices.Concat([]Section{{Title: "The day", Blocks: []Block{{Markup: player}}}}, d.troubles(), []Section{
 			{Title: "Drivers", Blocks: []Block{{Table: d.driverTable(drivers)}}},
 			{Title: "Key figures", Blocks: []Block{{Table: d.kpiTable()}}},

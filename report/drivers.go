@@ -86,20 +86,10 @@ type gazetteer map[freight.Position]*freight.Place
 
 func newGazetteer(day *freight.Day) gazetteer {
 	g := gazetteer{}
-	add := func(p *freight.Place) {
+	for p := range day.Places {
 		if known := g[positionOf(p)]; known == nil || known.Name == "" {
 			g[positionOf(p)] = p
 		}
-	}
-	for i := range day.Terminals {
-		add(&day.Terminals[i])
-	}
-	for i := range day.Trucks {
-		add(&day.Trucks[i].Home)
-	}
-	for i := range day.Orders {
-		add(&day.Orders[i].Origin)
-		add(&day.Orders[i].Destination)
 	}
 	return g
 }

@@ -10,6 +10,16 @@ import (
 	"github.com/dray-fleet/dray/review"
 )
 
+// WithBreaches returns a copy whose plan has a remark for each broken rule, so that no file hides them.
+func (d *Day) WithBreaches(breaches []review.Breach) *Day {
+	day, plan := *d, *d.Plan
+	day.Plan, plan.Remarks = &plan, slices.Clone(plan.Remarks)
+	for _, b := range breaches {
+		plan.Remarks = append(plan.Remarks, freight.Remark{Truck: b.Truck, Order: b.Order, Text: "a rule is broken: " + b.Problem})
+	}
+	return &day
+}
+
 // WriteScore writes the rules that the day's plan breaks, every one, and then its KPIs.
 func (d *Day) WriteScore(w io.Writer, breaches []review.Breach) error {
 	var text strings.Builder

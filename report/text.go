@@ -4,6 +4,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"text/tabwriter"
 
@@ -27,6 +28,9 @@ func Figure(value float64, unit freight.Unit) string {
 	case freight.Number:
 		return number(value)
 	default:
+		if math.Abs(value) <= 0.5 {
+			value = 0 // and not -0
+		}
 		return message.NewPrinter(language.English).Sprintf("%.0f %s", value, unit)
 	}
 }

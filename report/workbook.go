@@ -119,7 +119,7 @@ func (d *Day) addDrivers(b *book, drivers []driver) {
 			name:   name,
 			header: []string{"driver", "from", "until", "minutes", "step", "order", "at", "to", "km", "note"},
 			align:  "lrrrllllrl",
-			widths: []float64{12, b.timeWidth, b.timeWidth, 9, 27, 14, 28, 28, 8, 44},
+			widths: []float64{12, b.timeWidth, b.timeWidth, 9, 24, 12, 25, 25, 7, 27},
 			rows: func(yield func([]any) bool) {
 				for v := range drivers {
 					for i := range drivers[v].steps {

@@ -22,7 +22,7 @@ var ErrNoSuchOrder = errors.New("the day has no such order")
 func Explain(ctx context.Context, setup *freight.Setup, options sim.Options, order string) (*Explanation, error) {
 	number := slices.IndexFunc(setup.Day.Orders, func(o freight.Order) bool { return o.ID == order })
 	if number < 0 {
-		return nil, fmt.Errorf("order %q: %w", order, ErrNoSuchOrder)
+		return nil, fmt.Errorf("order %q: %w%s", order, ErrNoSuchOrder, lookalikesOf(setup.Day.IDs().Orders).hint(order))
 	}
 	w := &witness{
 		Explanation: Explanation{Order: order, Market: cmp.Or(options.Market, market.FirstFree), Calls: []Call{}, Others: []Bystander{}},
@@ -51,8 +51,9 @@ type witness struct {
 	job      *freight.Job
 	postedAt float64
 	open     bool
-	// held is true while it is in a truck's schedule.
-	held bool
+	// held is true while it is in a truck's schedule, and holders are those that were last awarded it.
+	held    bool
+	holders []*standing
 	// bidding is true from a bid that was made while it was on the board until the next trade or bid.
 	bidding bool
 	trucks  []standing
@@ -121,8 +122,11 @@ func (w *witness) observe(now float64, message any) {
 func (w *witness) award(now float64, award *market.Award) {
 	t, id := &w.trucks[award.Truck], w.setup.Day.Trucks[award.Truck].ID
 	t.schedule = slices.Clone(award.Schedule)
-	w.held = slices.ContainsFunc(w.trucks, func(t standing) bool { return slices.ContainsFunc(t.schedule, w.isOrder) })
-	if w.Market == market.FirstFree || !w.bidding || !slices.ContainsFunc(t.schedule, w.isOrder) {
+	w.holders = slices.DeleteFunc(w.holders, func(other *standing) bool { return other == t || !slices.ContainsFunc(other.schedule, w.isOrder) })
+	if slices.ContainsFunc(t.schedule, w.isOrder) {
+		w.holders = append(w.holders, t)
+	}
+	if w.held = len(w.holders) > 0; w.Market == market.FirstFree || !w.bidding || !slices.ContainsFunc(t.schedule, w.isOrder) {
 		return
 	}
 	for i := len(w.Calls) - 1; i >= 0 && w.Calls[i].Time == now; i-- {

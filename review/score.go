@@ -26,8 +26,9 @@ type Breach struct {
 // A Scorecard is what comes of following a plan.
 type Scorecard struct {
 	// Breaches are by row, with the missing orders last.
-	Breaches []Breach      `json:"breaches"`
-	Plan     *freight.Plan `json:"plan"`
+	Breaches []Breach `json:"breaches"`
+	// Plan has its timelines.
+	Plan *freight.Plan `json:"plan"`
 }
 
 // Undisrupted returns a day as it was planned, before anything went wrong.
@@ -50,7 +51,7 @@ func Score(setup *freight.Setup, rows []dayfile.PlanRow, date dayfile.Date) (*Sc
 		return nil, err
 	}
 	s := &scorer{
-		setup: setup, date: date, world: sim.NewWorld(setup, sim.Options{}),
+		setup: setup, date: date, world: sim.NewWorld(setup, sim.Options{Timelines: true}),
 		steps: make([]*step, len(setup.Jobs)), breaches: []Breach{},
 	}
 	for _, round := range s.rounds(rows) {
@@ -95,17 +96,18 @@ func (s *scorer) breach(row *dayfile.PlanRow, format string, args ...any) {
 // rounds returns each truck's steps, in sequence.
 func (s *scorer) rounds(rows []dayfile.PlanRow) [][]*step {
 	ids, rounds := s.setup.Day.IDs(), make([][]*step, len(s.setup.Trucks))
+	orders, trucks := lookalikesOf(ids.Orders), lookalikesOf(ids.Trucks)
 	for i := range rows {
 		row := &rows[i]
 		order, knownOrder := ids.Orders[row.Order]
 		truck, knownTruck := ids.Trucks[row.Truck]
 		if !knownTruck && row.Truck != "" {
-			s.breach(row, "the day has no such truck; the row is left out")
+			s.breach(row, "the day has no such truck%s; the row is left out", trucks.hint(row.Truck))
 		}
 		switch {
 		case !knownOrder && row.Truck == "": // It asks for nothing, as for an order that was skipped on loading.
 		case !knownOrder:
-			s.breach(row, "the day has no such order; the row is left out")
+			s.breach(row, "the day has no such order%s; the row is left out", orders.hint(row.Order))
 		case s.steps[order] != nil:
 			s.breach(row, "the order is also in row %d; this row is left out", s.steps[order].Row)
 		case !knownTruck:

@@ -1,11 +1,13 @@
 package roads
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/dray-fleet/dray/freight"
 )
@@ -35,7 +37,7 @@ var errSomeStray = errors.New("OSRM finds no road near one of the places (NoSegm
 
 func readAnswer(body []byte, sp span) (*block, error) {
 	var a answer
-	if json.Unmarshal(body, &a) != nil || a.Code == "" {
+	if json.Unmarshal(body, &a, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true)) != nil || a.Code == "" {
 		return nil, &ServerError{Problem: "did not answer as OSRM does; " + checkURL}
 	}
 	if a.Code != "Ok" {

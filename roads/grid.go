@@ -9,12 +9,16 @@ import (
 	"github.com/dray-fleet/dray/dayfile/table"
 )
 
+// apart is the estimated kilometres beyond which a leg of 0 can only stand for one that is unknown.
+const apart = 5
+
 // A grid gathers one quantity of the legs between some places.
 type grid struct {
 	places   *index[string]
 	quantity *quantity
 	unit     *unit
 	noRoad   float64
+	km       func(from, to int) float64
 	// values are infinite for no road, and NaN until given.
 	values []float64
 	// listed says which places the file names at all.
@@ -24,7 +28,7 @@ type grid struct {
 
 func newGrid(places *index[string], q *quantity, noRoad float64) *grid {
 	n := len(places.keys)
-	return &grid{places: places, quantity: q, noRoad: noRoad, values: slices.Repeat([]float64{math.NaN()}, n*n), listed: make([]bool, n)}
+	return &grid{places: places, quantity: q, noRoad: noRoad, km: places.estimator(), values: slices.Repeat([]float64{math.NaN()}, n*n), listed: make([]bool, n)}
 }
 
 func (g *grid) at(from, to int) float64 { return g.values[from*len(g.listed)+to] }
@@ -47,6 +51,9 @@ func (g *grid) set(from, to int, row table.Row, column int, parser *table.Parser
 	value, err := g.parse(row.Cell(column), parser)
 	if before := g.at(from, to); err == nil && !math.IsNaN(before) && before != value {
 		err = fmt.Errorf("is %.64q, which differs from an earlier cell for the same leg", row.Cell(column))
+	}
+	if err == nil && value == 0 && g.km(from, to) > apart {
+		err = fmt.Errorf("is 0, but they are about %.0f km apart; give the figure, or an empty cell if there is no road", g.km(from, to))
 	}
 	if err != nil {
 		g.faults.blame(g.places.first[max(from, to)], "row %d: the %s from %.64q to %.64q %v", row.Number, g.quantity.name, g.places.keys[from], g.places.keys[to], err)

@@ -149,6 +149,7 @@ func TestFaultsOfAFileAreNamed(t *testing.T) {
 		{text: header + both + "Veghel,Cuijk,3\n", want: `row 4: the time from "Veghel" to "Cuijk" is "3", which differs`},
 		{text: header + "Veghel,Cuijk,soon\nCuijk,Veghel,0:30\n", want: "2 faults"},
 		{text: header + "Veghel,Cuijk,\"1,234\"\n", want: "could be 1.234 or 1234"},
+		{text: "minuten;Veghel;Cuijk\nVeghel;0;1\nCuijk;0;0\n", want: `from "Cuijk" to "Veghel" is 0, but they are about`},
 		{text: header + "Veghel,Cuijk,1,5\n", want: "row 2 has 4 cells"},
 		{text: "min,Veghel,Cuijk\nCuijk,1,0\nVeghel,0", want: "row 3 has 2 cells"},
 		{text: header + both + strings.Repeat("Veghel,Cuijk,x\n", 25), want: "and 5 more"},

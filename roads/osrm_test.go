@@ -18,7 +18,7 @@ import (
 )
 
 // serve returns settings for a local server, with a cache of their own.
-func serve(t *testing.T, handler http.Handler) OSRM {
+func serve(t testing.TB, handler http.Handler) OSRM {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	o := DefaultOSRM()

@@ -78,7 +78,7 @@ func (s *sheet) column(role, name string, usual []string) (int, error) {
 		case err != nil:
 			return -1, err
 		case i >= 0 && found >= 0 && i != found:
-			return -1, fmt.Errorf("both %.64q and %.64q could be the %s column; name the one to read", s.Header.Cell(found), s.Header.Cell(i), role)
+			return -1, fmt.Errorf("both %.64q and %.64q could be the %s column; name the one to read with --matrix-%[3]s", s.Header.Cell(found), s.Header.Cell(i), role)
 		case i >= 0:
 			found = i
 		}
@@ -117,7 +117,7 @@ func (s *sheet) readLong(g *grid, f Figures) error {
 		return err
 	}
 	if column < 0 {
-		return fmt.Errorf("there is no %s column in the header %s; name the one to read", g.quantity.name, s.heading())
+		return fmt.Errorf("there is no %s column in the header %s; name the one to read with --matrix-%[1]s", g.quantity.name, s.heading())
 	}
 	if g.unit, err = g.quantity.unit(f.Unit, s.Header.Cell(column)); err != nil {
 		return err
@@ -143,7 +143,7 @@ func (s *sheet) readSquare(g *grid, f Figures) (err error) {
 	}
 	columns, destinations := s.destinations(g, names+1)
 	if len(columns) == 0 || f.Column != "" {
-		return fmt.Errorf("the header %s has neither from and to columns nor, as a square has, the day's places; name the columns to read", s.heading())
+		return fmt.Errorf("the header %s has neither from and to columns nor, as a square has, the day's places; name the columns to read with --matrix-from and --matrix-to", s.heading())
 	}
 	if corner := s.Header.Cell(names); g.find(corner) >= 0 {
 		return fmt.Errorf("the corner cell is the place %.64q; a square's first column must hold the origins' names, and a long table needs its from and to columns named", corner)

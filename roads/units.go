@@ -24,9 +24,9 @@ type unit struct {
 
 var (
 	duration = &quantity{"time", []string{"time", "duration", "travel time", "drive time", "driving time"}, []unit{
-		{[]string{"seconds", "second", "secs", "sec", "s"}, 1, 60},
-		{[]string{"minutes", "minute", "mins", "min"}, 1, 1},
-		{[]string{"hours", "hour", "hrs", "hr", "h"}, 60, 1},
+		{[]string{"seconds", "second", "secs", "sec", "s", "seconden", "sekunden"}, 1, 60},
+		{[]string{"minutes", "minute", "mins", "min", "minuten"}, 1, 1},
+		{[]string{"hours", "hour", "hrs", "hr", "h", "uren", "stunden"}, 60, 1},
 	}}
 	distance = &quantity{"distance", []string{"distance", "dist", "length", "travel distance", "driving distance"}, []unit{
 		{[]string{"metres", "metre", "meters", "meter", "m"}, 1, 1000},
@@ -73,7 +73,7 @@ func (q *quantity) unit(stated, header string) (*unit, error) {
 	choices := fmt.Sprintf("%s, %s or %s", q.units[0].spellings[0], q.units[1].spellings[0], q.units[2].spellings[0])
 	if stated == "" {
 		if len(named) != 1 {
-			return nil, fmt.Errorf("the header %.64q does not say whether the %s is in %s; say so there, or set the %[2]s unit", header, q.name, choices)
+			return nil, fmt.Errorf("the header %.64q does not say whether the %s is in %s; say so there, or give --matrix-%[2]s-unit", header, q.name, choices)
 		}
 		return named[0], nil
 	}

@@ -53,7 +53,7 @@ func checkCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	f.day.addTo(flags)
-	flags.Uint64Var(&f.seed, "seed", 0, "seed of --disrupt")
+	flags.Uint64Var(&f.seed, "seed", 0, "the seed `N` of --disrupt")
 	flags.BoolVar(&f.json, "json", false, "print the day as JSON, and the findings on standard error")
 	return cmd
 }
@@ -80,7 +80,7 @@ func (f *checkFlags) check(cmd *cobra.Command, args []string, out io.Writer) (*f
 	}
 	writeList(out, "Tables with columns that are not read", day.Ignored, strings.Clone)
 	writeList(out, "Notes", day.Notes, strings.Clone)
-	return day.Day, errors.Join(err, f.addPlaces(out, day.Unknown))
+	return day.Day, errors.Join(err, f.addPlaces(out, day))
 }
 
 func writeSummary(out io.Writer, day *loadedDay) {
@@ -134,13 +134,13 @@ func writeDates(out io.Writer, orders map[time.Time]int) {
 	fmt.Fprint(out, "\n\n")
 }
 
-func (f *checkFlags) addPlaces(out io.Writer, unknown []freight.Place) error {
+func (f *checkFlags) addPlaces(out io.Writer, day *loadedDay) error {
 	switch tables := &f.day.tables; {
-	case len(unknown) == 0:
+	case len(day.Unknown) == 0:
 	case tables.Places == "":
-		fmt.Fprintf(out, "Unknown places: %d. Give --places places.csv to have them listed there.\n", len(unknown))
+		fmt.Fprintf(out, "Unknown places: %d. Give --places places.csv to have them listed there.\n", len(day.Unknown))
 	default:
-		added, err := dayfile.AddPlaces(tables.Places, unknown, tables.Mapping)
+		added, err := day.AddUnknown(tables.Places, tables.Mapping)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func (f *dayFlags) files(args []string) []string {
 }
 
 // A loadedDay is a day that is ready to be played. Only spreadsheets fill more
-// of the Import than its Day.
+// of the Import than its Day and date.
 type loadedDay struct {
 	dayfile.Import
 	setup *freight.Setup
@@ -115,6 +116,11 @@ func (f *dayFlags) read(stdin io.Reader, args []string) (*loadedDay, error) {
 		day.title = args[0]
 		day.Day, err = dayfile.Load(args[0], f.amend)
 	}
+	if err != nil {
+		return day, err
+	}
+	date, err := dayfile.DateOf(day.Day)
+	day.Midnight, day.Zone = date.Midnight, date.Zone
 	return day, err
 }
 
@@ -145,7 +151,7 @@ func (f *dayFlags) check(args []string) error {
 	switch {
 	case len(args) > 0 && f.tables.Orders != "":
 		errs = append(errs, fmt.Errorf("give the day file %s or --orders, not both", args[0]))
-	case len(args) > 0 && slices.ContainsFunc([]string{".csv", ".tsv", ".xlsx"}, func(ext string) bool { return strings.HasSuffix(strings.ToLower(args[0]), ext) }):
+	case len(args) > 0 && slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(args[0]))):
 		errs = append(errs, fmt.Errorf("%s is not a JSON day; give spreadsheets as --orders FILE --trucks FILE", args[0]))
 	}
 	if f.flags.Changed("area-km") && !(f.areaKm > 0) {

@@ -27,6 +27,9 @@ func explainCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return f.open(cmd, args, func(day *loadedDay) error {
+				if f.options.Time > 0 {
+					cmd.PrintErrln("dray: under --time no two runs are alike, so this explains a plan of its own; --rounds repeats")
+				}
 				explanation, err := review.Explain(cmd.Context(), day.setup, f.options, order)
 				switch {
 				case errors.Is(err, review.ErrNoSuchOrder):

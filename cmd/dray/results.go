@@ -26,9 +26,14 @@ type resultFlags struct {
 }
 
 func (f *resultFlags) register(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.plans, "plan", nil, "write the plan to `FILE`, repeatable: .csv, .xlsx (with a sheet a driver) or .json")
-	flags.StringVar(&f.page, "report", "", "write a page with KPIs, timelines and a map to `FILE`; it works offline")
+	f.registerFiles(flags, "plan", "the plan")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON, and nothing else")
+}
+
+func (f *resultFlags) registerFiles(flags *pflag.FlagSet, name, what string) {
+	flags.StringArrayVar(&f.plans, name, nil, "write "+what+" to `FILE`, repeatable: .csv, .xlsx (with a sheet a driver) or .json.\n"+
+		"An edited file of that name is kept under another")
+	flags.StringVar(&f.page, "report", "", "write a page with KPIs, timelines and a map to `FILE`; it works offline")
 	flags.BoolVar(&f.timelines, "timelines", false, "add each truck's day, step by step, to the plan's JSON")
 }
 
@@ -76,7 +81,7 @@ func (f *resultFlags) check(events string, inputs []string) error {
 	}
 	for _, o := range f.outputs() {
 		if o.write == nil {
-			return badInputf("--plan %q: the name must end in .csv, .xlsx or .json", o.path)
+			return badInputf("%q is to hold a plan, so its name must end in .csv, .xlsx or .json", o.path)
 		}
 		paths = append(paths, o.path)
 	}
@@ -120,15 +125,31 @@ func (f *resultFlags) present(cmd *cobra.Command, loaded *loadedDay, day *report
 			return err
 		}
 	}
-	for _, o := range f.outputs() {
-		if err := outfile.Write(o.path, func(w io.Writer) error { return o.write(day, w) }); err != nil {
-			return err
-		}
+	if err := f.writeFiles(cmd, day); err != nil {
+		return err
 	}
 	if f.json {
 		return f.writeJSON(day, cmd.OutOrStdout())
 	}
 	return day.WriteText(cmd.OutOrStdout())
+}
+
+func (f *resultFlags) writeFiles(cmd *cobra.Command, day *report.Day) error {
+	for _, o := range f.outputs() {
+		if err := writeResult(cmd, o.path, func(w io.Writer) error { return o.write(day, w) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeResult writes a file, and says so if somebody's work had to make way for it.
+func writeResult(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
+	kept, err := outfile.WriteSparing(path, fill)
+	if kept != "" {
+		cmd.PrintErrf("dray: %s was not as dray left it, so it is kept as %s\n", path, kept)
+	}
+	return err
 }
 
 // show returns a plan for the day, with any skipped orders added, ready to be written.

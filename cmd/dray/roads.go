@@ -45,11 +45,11 @@ func (f *roadFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Profile, "osrm-profile", o.Profile, "the profile's `NAME` in requests")
 	flags.IntVar(&o.TableSize, "osrm-table-size", o.TableSize, "ask for at most `N` by N legs a request")
 	flags.IntVar(&o.Parallel, "osrm-parallel", o.Parallel, "make at most `N` requests at once")
-	flags.DurationVar(&o.Timeout, "osrm-timeout", o.Timeout, "time allowed for each request")
+	flags.DurationVar(&o.Timeout, "osrm-timeout", o.Timeout, "allow each request this `DURATION`")
 	flags.IntVar(&o.Retries, "osrm-retries", o.Retries, "repeat a request `N` times after faults that may pass")
 	flags.Float64Var(&o.SnapMetres, "osrm-snap", o.SnapMetres, "refuse a place more than `METRES` from a road")
 	flags.StringVar(&o.CacheDir, "osrm-cache", o.CacheDir, "keep answers in `DIR`, or "+noCache)
-	flags.DurationVar(&o.CacheAge, "osrm-cache-age", o.CacheAge, "fetch answers again once they are this old")
+	flags.DurationVar(&o.CacheAge, "osrm-cache-age", o.CacheAge, "fetch answers again after this `DURATION`")
 
 	flags.Func("speeds", "speed factors by time of day, as a `LIST` such as 7:00=0.7,9:30=1,16:00=0.75,18:30=1", func(text string) (err error) {
 		f.speeds, err = roads.ParseSpeeds(text)

@@ -12,7 +12,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/dray-fleet/dray/freight"
-	"github.com/dray-fleet/dray/internal/outfile"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
@@ -36,7 +35,7 @@ func (f *playFlags) register(flags *pflag.FlagSet) {
 		"program, which has "+policy.DefaultExecTimeout.String()+" or "+policy.ExecTimeoutVariable+" for each answer")
 	choiceVar(flags, &f.options.Market, "market", "how orders are awarded", market.Names()...)
 	settingFlags(flags, &f.options)
-	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of trading, of --disrupt, and of the policies that draw random numbers")
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed `N` of trading, of --disrupt, and of the policies that draw random numbers")
 	f.day.addTo(flags)
 }
 
@@ -145,7 +144,7 @@ func (a *app) play(cmd *cobra.Command, setup *freight.Setup, f *runFlags) (plan 
 	if f.events == "" {
 		return run()
 	}
-	err = outfile.Write(f.events, func(w io.Writer) error {
+	err = writeResult(cmd, f.events, func(w io.Writer) error {
 		events := sim.NewEventLog(w, setup.Day)
 		a.logger.Info("writing events", zap.Stringer("run", events.Run), zap.String("file", f.events))
 		options.Observer = events.Observe

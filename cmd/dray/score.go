@@ -13,8 +13,8 @@ import (
 
 type scoreFlags struct {
 	playFlags
-	plan string
-	json bool
+	plan    string
+	results resultFlags
 }
 
 func scoreCommand() *cobra.Command {
@@ -28,16 +28,21 @@ func scoreCommand() *cobra.Command {
 			"The exit status is 0 if the plan breaks no rule, 1 if it does, and 2 if it cannot be read.",
 		Example: `  dray score day.json --plan mine.xlsx
   dray run day.json --plan plan.csv && dray score day.json --plan plan.csv
+  dray score day.json --plan mine.xlsx --out final.xlsx --report final.html
   dray score day.json --plan mine.csv --json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.results.check("", append(f.inputs(args), f.plan)); err != nil {
+				return err
+			}
 			return f.open(cmd, args, func(day *loadedDay) error { return f.score(cmd, day) })
 		},
 	}
 	flags := cmd.Flags()
 	f.register(flags)
-	flags.StringVar(&f.plan, "plan", "", "the plan, in a CSV, XLSX or JSON `FILE`")
-	flags.BoolVar(&f.json, "json", false, "print the breaches, the worked-out plan and dray's KPIs as JSON, and nothing else")
+	flags.StringVar(&f.plan, "plan", "", "read the plan from a CSV, XLSX or JSON `FILE`")
+	f.results.registerFiles(flags, "out", "the worked-out plan")
+	flags.BoolVar(&f.results.json, "json", false, "print the breaches, the worked-out plan and dray's KPIs as JSON, and nothing else")
 	cobra.CheckErr(cmd.MarkFlagRequired("plan"))
 	return cmd
 }
@@ -58,7 +63,13 @@ func (f *scoreFlags) score(cmd *cobra.Command, day *loadedDay) error {
 	if shown.Baseline, err = day.result(cmd.Context(), "dray", f.options); err != nil {
 		return err
 	}
-	if f.json {
+	if err := f.results.writeFiles(cmd, shown.WithBreaches(card.Breaches)); err != nil {
+		return err
+	}
+	if !f.results.timelines {
+		card.Plan.Timelines = nil
+	}
+	if f.results.json {
 		err = dayfile.WriteJSON(cmd.OutOrStdout(), &struct {
 			Breaches []review.Breach `json:"breaches"`
 			*freight.Plan

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
 
@@ -16,12 +18,12 @@ import (
 )
 
 // Create makes a file that holds only a header: a workbook if the name ends in
-// .xlsx, and CSV otherwise. It leaves an existing file as it is.
-func Create(path string, header []string) error {
+// .xlsx, and otherwise text with the given separator. It leaves an existing file as it is.
+func Create(path string, header []string, separator rune) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	t := Table{separator: ','}
+	t := Table{Separator: separator}
 	var blank bytes.Buffer
 	if strings.EqualFold(filepath.Ext(path), ".xlsx") {
 		book := excelize.NewFile()
@@ -54,7 +56,7 @@ func (t *Table) extend(path string, data []byte, rows [][]any) error {
 	}
 	var out bytes.Buffer
 	if err := extend(&out, data, rows); err != nil {
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return outfile.WriteBytes(path, out.Bytes())
 }
@@ -64,6 +66,9 @@ func (t *Table) extendText(out *bytes.Buffer, data []byte, rows [][]any) error {
 	if err != nil {
 		return err
 	}
+	if !utf8.Valid(text) {
+		return errors.New("the file is not UTF-8, so nothing is added to it; save it as CSV UTF-8 or XLSX")
+	}
 	// Without a byte-order mark, Excel takes UTF-8 for the local code page.
 	out.WriteString("\ufeff")
 	out.Write(text)
@@ -71,7 +76,7 @@ func (t *Table) extendText(out *bytes.Buffer, data []byte, rows [][]any) error {
 		out.WriteByte('\n')
 	}
 	w := csv.NewWriter(out)
-	w.Comma = t.separator
+	w.Comma = t.Separator
 	records := make([][]string, len(rows))
 	for i, row := range rows {
 		for _, cell := range row {
@@ -92,31 +97,39 @@ func (t *Table) spell(cell any) string {
 	if _, fraction, _ := strings.Cut(text, "."); len(fraction) == 3 {
 		text += "0"
 	}
-	if t.separator == ';' {
+	if t.Separator == ';' {
 		return strings.Replace(text, ".", ",", 1)
 	}
 	return text
 }
 
-func (t *Table) extendWorkbook(out *bytes.Buffer, data []byte, rows [][]any) error {
-	return withWorkbook(data, func(book *excelize.File) error {
-		present, err := book.GetRows(t.Sheet, excelize.Options{RawCellValue: true})
-		if err != nil {
+func (t *Table) extendWorkbook(out *bytes.Buffer, data []byte, rows [][]any) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // excelize panics on some damaged files.
+			err = fmt.Errorf("%w: %v", errDamaged, cause)
+		}
+	}()
+	book, err := excelize.OpenReader(bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, book.Close()) }()
+	present, err := book.GetRows(t.Sheet, excelize.Options{RawCellValue: true})
+	if err != nil {
+		return err
+	}
+	for i, row := range rows {
+		cells := make([]any, len(row))
+		for j, cell := range row {
+			// A workbook's text never runs, so it needs a guard only against being unguarded.
+			if text, isText := cell.(string); isText && clean(text) != text {
+				cell = Guard(text)
+			}
+			cells[j] = cell
+		}
+		if err := book.SetSheetRow(t.Sheet, "A"+strconv.Itoa(len(present)+i+1), &cells); err != nil {
 			return err
 		}
-		for i, row := range rows {
-			cells := make([]any, len(row))
-			for j, cell := range row {
-				// A workbook's text never runs, so it needs a guard only against being unguarded.
-				if text, isText := cell.(string); isText && clean(text) != text {
-					cell = Guard(text)
-				}
-				cells[j] = cell
-			}
-			if err := book.SetSheetRow(t.Sheet, "A"+strconv.Itoa(len(present)+i+1), &cells); err != nil {
-				return err
-			}
-		}
-		return book.Write(out)
-	})
+	}
+	return book.Write(out)
 }

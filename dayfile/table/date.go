@@ -64,6 +64,7 @@ func (p *Parser) date(cell, text string) (time.Time, error) {
 			return time.Time{}, refuse(cell, ", which is not a date in the order %s", order)
 		}
 	}
+	allowed = allowed.narrow(r.inWeek(p.table.options.From))
 	first, other := r.among(allowed)
 	if !other.IsZero() {
 		first, other = r.among(allowed.narrow(p.orders()))
@@ -74,6 +75,16 @@ func (p *Parser) date(cell, text string) (time.Time, error) {
 	}
 	p.lastText, p.lastDate = text, first
 	return first, nil
+}
+
+// inWeek returns the orders in which the date is in the seven days from a date.
+func (r *readings) inWeek(from time.Time) (set orderSet) {
+	for i, date := range r.dates {
+		if !from.IsZero() && !date.Before(from) && date.Before(from.AddDate(0, 0, 7)) {
+			set |= 1 << i
+		}
+	}
+	return set
 }
 
 // among returns the first reading in a set, and a different one if there is any.
@@ -146,9 +157,16 @@ func makeDate(yearText, monthText, dayText string) (time.Time, bool) {
 	return date, date.Day() == day
 }
 
-// monthNamed returns the number of a month named in English, or 0.
+var monthNames = strings.Fields(`
+	January February March April May June July August September October November December
+	januari februari maart april mei juni juli augustus september oktober november december
+	Januar  Februar  März  April Mai Juni Juli August September Oktober November Dezember
+	- - mrt - - - - - - - - -
+	- - Mrz - - - - - - - - -`)
+
+// monthNamed returns the number of a month named in English, Dutch or German, or 0.
 func monthNamed(text string) int {
-	return 1 + nameIndex(text, 12, func(i int) string { return time.Month(i + 1).String() })
+	return 1 + nameIndex(text, len(monthNames), func(i int) string { return monthNames[i] })%12
 }
 
 // nameIndex returns which of n names starts with text, of three letters or more, or -1.

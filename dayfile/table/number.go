@@ -51,7 +51,7 @@ func (p *Parser) Number(cell string) (float64, error) {
 const commaSeparated Decimal = "comma-separated"
 
 func (t *Table) usualDecimal() Decimal {
-	if t.separator == ',' {
+	if t.Separator == ',' {
 		return commaSeparated
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/dray-fleet/dray/dayfile/internal/input"
@@ -32,18 +33,21 @@ type Options struct {
 	// Decimal and DateOrder settle ambiguous cells.
 	Decimal   Decimal
 	DateOrder DateOrder
+	// From, if set, settles a date of which only one reading falls in the week that begins then.
+	From time.Time
 }
 
 // A Table is a header and the rows below it.
 type Table struct {
 	// Sheet is the name of the sheet that was read, and empty for a text file.
-	Sheet  string
-	Header Row
+	Sheet string
+	// Separator is that of a text file, and 0 for a workbook.
+	Separator rune
+	Header    Row
 	// Rows leaves out empty rows and repeats of the header.
 	Rows []Row
 
-	options   Options
-	separator rune
+	options Options
 }
 
 // A Row is one line of a table.
@@ -127,7 +131,7 @@ func (t *Table) Check(r Row) error {
 	if t.Sheet != "" || len(r.Cells) <= width || filled(r.Cells[width:]) == 0 {
 		return nil
 	}
-	return fmt.Errorf("has %d cells but the header has %d; put quotes around any cell that holds %q", len(r.Cells), width, t.separator)
+	return fmt.Errorf("has %d cells but the header has %d; put quotes around any cell that holds %q", len(r.Cells), width, t.Separator)
 }
 
 // fold reduces a column's name to its letters and digits, in lower case.

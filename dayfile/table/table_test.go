@@ -74,6 +74,7 @@ func TestDatesAreSettledByTheirColumnOrRefused(t *testing.T) {
 		{"01/02/2024", "1 February 2024 or 2 January 2024"}, {"01/02/2024&13/02/2024&02/13/2024", "could be"},
 		{"01/02/2024&13/02/2024", "2024-02-01 00:00:00"}, {"01/02/2024&1/13/2024 7:30", "2024-01-02 00:00:00"},
 		{"01.02.24", "2024-02-01 00:00:00", "dmy"}, {"13/02/2024", "not a date in the order mdy", "mdy"},
+		{"14-mrt-24 7:30", "2024-03-14 07:30:00"}, {"1. März 2024", "2024-03-01 00:00:00"}, {"3 Dez 24", "2024-12-03 00:00:00"},
 		{"2023-02-29", "a date that exists"}, {"7:60", "must be a time"}, {"13:00 pm", "must be a time"},
 	} {
 		p, cell := parserFor(t, c[0], Options{DateOrder: DateOrder(c[2])})
@@ -82,8 +83,8 @@ func TestDatesAreSettledByTheirColumnOrRefused(t *testing.T) {
 	}
 }
 
-// workbook has a sheet of notes, and one of numbers in several formats.
-func workbook(t testing.TB) []byte {
+// sampleWorkbook has a sheet of notes, and one of numbers in several formats.
+func sampleWorkbook(t testing.TB) []byte {
 	book := excelize.NewFile()
 	_, err := book.NewSheet("Data")
 	err = errors.Join(err, book.SetCellStr("Sheet1", "A1", "Notes"), book.SetCellStr("Data", "A2", "when"))
@@ -119,14 +120,14 @@ func TestFormatsTellTimesFromNumbersOnTheChosenSheet(t *testing.T) {
 		{Options{}, "name the sheet"},
 		{Options{Sheet: "Other"}, "no sheet"},
 	} {
-		got, err := rowsOf(workbook(t), c.options)
+		got, err := rowsOf(sampleWorkbook(t), c.options)
 		expect(t, fmt.Sprint(c.options), got, err, c.want)
 	}
 }
 
 func FuzzRead(f *testing.F) {
 	f.Add([]byte("Title\na;b\n\"1,234\";01/02/2024 7:30 pm +01:00\n'=x;1.234,5"))
-	f.Add(workbook(f))
+	f.Add(sampleWorkbook(f))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		table, err := Read(bytes.NewReader(data), Options{Subject: "Data"})
 		if err != nil {

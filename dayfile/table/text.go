@@ -37,11 +37,11 @@ func (t *Table) readText(data []byte) ([]Row, error) {
 	// Excel obeys a first line such as "sep=;" and does not show it as a row.
 	first, rest, _ := bytes.Cut(text, []byte{'\n'})
 	if named, ok := bytes.CutPrefix(bytes.ToLower(bytes.Trim(first, `" `)), []byte("sep=")); ok && len(named) > 0 {
-		t.separator, text = rune(named[0]), rest
+		t.Separator, text = rune(named[0]), rest
 	} else {
-		t.separator = findSeparator(text, t.options.Expect)
+		t.Separator = findSeparator(text, t.options.Expect)
 	}
-	return split(text, t.separator, MaxRows+1)
+	return split(text, t.Separator, MaxRows+1)
 }
 
 // findSeparator returns the separator that reveals the most expected names, or

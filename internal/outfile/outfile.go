@@ -14,7 +14,9 @@ import (
 // Write has fill write a file's contents, and puts them at path only if all goes
 // well; until then, whatever is there stays. A device or pipe, which cannot be
 // replaced, is written directly.
-func Write(path string, fill func(io.Writer) error) error {
+func Write(path string, fill func(io.Writer) error) error { return write(path, fill, os.Rename) }
+
+func write(path string, fill func(io.Writer) error, put func(draft, path string) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -42,7 +44,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err := errors.Join(file.Sync(), file.Close()); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	return os.Rename(draft, path)
+	return put(draft, path)
 }
 
 // Check returns the error that [Write] would meet in starting on path, and leaves nothing behind.

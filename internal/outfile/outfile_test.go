@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/dray-fleet/dray/internal/outfile"
@@ -37,5 +38,25 @@ func TestALinkAndItsFilesPermissionsAreKept(t *testing.T) {
 	}
 	if info, err := os.Stat(path); err != nil || info.Size() != 3 || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, %v", info, err)
+	}
+}
+
+func TestOnlyAnUneditedResultIsReplaced(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "plan.csv")
+	for i, step := range []struct{ edit, kept string }{{"", ""}, {"", ""}, {"mine", "plan.kept-1.csv"}, {"", ""}, {"mine again", "plan.kept-2.csv"}} {
+		if step.edit != "" {
+			if err := os.WriteFile(path, []byte(step.edit), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		kept, err := outfile.WriteSparing(path, func(w io.Writer) error {
+			_, err := io.WriteString(w, "result")
+			return err
+		})
+		saved, _ := os.ReadFile(kept)
+		if now, _ := os.ReadFile(path); err != nil || !strings.HasSuffix(kept, step.kept) || string(saved) != step.edit || string(now) != "result" {
+			t.Errorf("step %d: got %v, %q, and %q in %q", i, err, now, saved, kept)
+		}
 	}
 }
