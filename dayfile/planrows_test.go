@@ -80,3 +80,14 @@ func FuzzReadPlanRows(f *testing.F) {
 		}
 	})
 }
+
+func TestADayStatesItsDate(t *testing.T) {
+	date, err := dayfile.DateOf(&freight.Day{Date: "2024-10-27", TimeZone: "Europe/Amsterdam"})
+	if err != nil || date.Cell(210) != clocksGoBack(t).Cell(210) {
+		t.Errorf("got %v, %v", date, err)
+	}
+	_, err = dayfile.Read(strings.NewReader(`{"version": 1, "time_zone": "Veghel", "trucks": [], "orders": []}`))
+	if err == nil || !strings.Contains(err.Error(), `the time zone is "Veghel"`) {
+		t.Error(err)
+	}
+}

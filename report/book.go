@@ -1,9 +1,12 @@
 package report
 
 import (
+	"archive/zip"
 	"cmp"
+	"compress/flate"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"strconv"
 	"strings"
@@ -32,6 +35,8 @@ type tab struct {
 	// align has an r for each column of figures, whose title stands over their right edge, and an l for the others.
 	align string
 	rows  iter.Seq[[]any]
+	// long repeats the header on each printed page. excelize is slow to do so for hundreds of sheets.
+	long bool
 }
 
 // A book streams sheets into a workbook, and keeps the first error.
@@ -47,6 +52,15 @@ type book struct {
 
 func newBook(date dayfile.Date) *book {
 	b := &book{file: excelize.NewFile(), date: date, timeWidth: 10, names: sheetNames{}}
+	b.file.SetZipWriter(func(w io.Writer) excelize.ZipWriter {
+		archive := zip.NewWriter(w)
+		packer, _ := flate.NewWriter(nil, flate.BestSpeed) // Only a level can be wrong.
+		archive.RegisterCompressor(zip.Deflate, func(part io.Writer) (io.WriteCloser, error) {
+			packer.Reset(part)
+			return packer, nil
+		})
+		return archive
+	})
 	style := func(s excelize.Style) int {
 		id, err := b.file.NewStyle(&s)
 		b.err = cmp.Or(b.err, err)
@@ -86,9 +100,9 @@ func (b *book) stream(name string, t *tab) error {
 	} else {
 		_, err = b.file.NewSheet(name)
 	}
-	// A sheet is printed one page of A4 wide, with its header on each page.
+	// A sheet is printed one page of A4 wide.
 	const a4, inches = 9, 0.4
-	if t.header != nil {
+	if t.long {
 		err = errors.Join(err, b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", Scope: name, RefersTo: "'" + name + "'!$1:$1"}))
 	}
 	if err := errors.Join(err,

@@ -87,6 +87,12 @@ func TestExportsReadBack(t *testing.T) {
 	}
 }
 
+func TestAFigureThatRoundsToNothingHasNoSign(t *testing.T) {
+	if got := report.Figure(-0.3, freight.Kilometres); got != "0 km" {
+		t.Error(got)
+	}
+}
+
 func TestAHugePenaltyIsShownInShort(t *testing.T) {
 	day := played(sure(sim.Scenario{Number: 1}.Generate(1)))
 	day.Plan.KPIs.Unserved, day.Plan.KPIs.Cost = 19_998, freight.Cost{Total: 19_998e18, Unserved: 19_998e18}

@@ -1,4 +1,3 @@
-// Package report shows results to people: tables, plots and pages.
 package report
 
 import (

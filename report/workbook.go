@@ -26,7 +26,7 @@ func (d *Day) WriteWorkbook(w io.Writer) error {
 	header, rows := d.planTable()
 	b.add(d.overview())
 	b.add(tab{
-		name: dayfile.PlanSheet, header: header, rows: slices.Values(rows), align: "llrlllrrrrrlrlrl",
+		name: dayfile.PlanSheet, header: header, rows: slices.Values(rows), align: "llrlllrrrrrlrlrl", long: true,
 		widths: []float64{14, 14, 7, 12, 26, 26, b.timeWidth, b.timeWidth, b.timeWidth, b.timeWidth, b.timeWidth, 14, 10, 48, 18, 20},
 	})
 	b.add(hoursTab(drivers, b.timeWidth))
@@ -84,7 +84,7 @@ func hoursTab(drivers []driver, timeWidth float64) tab {
 		}
 	}
 	return tab{
-		name: "Hours", rows: slices.Values(rows), widths: []float64{14, 18, 9, 9, timeWidth, timeWidth, 10, 10, 18, 10, 10},
+		name: "Hours", long: true, rows: slices.Values(rows), widths: []float64{14, 18, 9, 9, timeWidth, timeWidth, 10, 10, 18, 10, 10},
 		header: []string{"truck", "type", "orders", "late", "start", "end", "worked", "driving", "breaks and waits", "km", "empty km"},
 		align:  "llrrrrrrrrr",
 	}
@@ -117,6 +117,7 @@ func (d *Day) addDrivers(b *book, drivers []driver) {
 	add := func(name string, drivers []driver) {
 		b.add(tab{
 			name:   name,
+			long:   len(drivers) > 1,
 			header: []string{"driver", "from", "until", "minutes", "step", "order", "at", "to", "km", "note"},
 			align:  "lrrrllllrl",
 			widths: []float64{12, b.timeWidth, b.timeWidth, 9, 24, 12, 25, 25, 7, 27},

@@ -35,7 +35,10 @@ func (g *grid) at(from, to int) float64 { return g.values[from*len(g.listed)+to]
 
 // find returns the number of the place that the file names, or -1 if the day lacks it.
 func (g *grid) find(name string) int {
-	place, ok := g.places.numbers[nameKey(name)]
+	place, ok := g.places.numbers[name]
+	if !ok {
+		place, ok = g.places.numbers[nameKey(name)]
+	}
 	if !ok {
 		return -1
 	}
