@@ -23,8 +23,8 @@ type entry struct {
 
 func (e *entry) String() string { return fmt.Sprintf("%s, row %d", e.sheet.file, e.row) }
 
-// placeKey makes letter case and spacing irrelevant to a place's name.
-func placeKey(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), " ") }
+// placeKey makes letter case, spacing and the coding of accents irrelevant to a place's name.
+func placeKey(name string) string { return table.Name(strings.ToLower(name)) }
 
 // enter makes a sheet's places known by name. Among terminals a name may recur, and only
 // adds what the first to have it lacks.

@@ -156,7 +156,7 @@ func (s *sheet) findFeed(names []string, mapping *TableMapping) (*feed, error) {
 // required returns the feeds without which no row could be read.
 func (b *binding) required(l *layout) []*feed {
 	switch {
-	case b.shape.optional:
+	case b.shape.optional && b.key != "":
 		return nil
 	case b.read != nil:
 		return b.feeds

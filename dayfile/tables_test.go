@@ -199,6 +199,13 @@ func TestPlacesAreAddedAsThePlannersExcelReadsThem(t *testing.T) {
 	}
 }
 
+func TestPlacesWithoutNamesAreOneFault(t *testing.T) {
+	tables := tablesOf(t, "id,deadline\nA,600", fixedTrip...)
+	tables.Places = save(t, "places.csv", "Naam,lat,lon\nOss,51.7,5.5\nUden,51.6,5.6")
+	_, err := LoadTables(tables)
+	wantLines(t, err, "name it with --map places.name=COLUMN")
+}
+
 func TestMappingsNameTheNearestKey(t *testing.T) {
 	m, err := ReadMapping(strings.NewReader("date = 2024-03-14\ntimezone = 'UTC'\n[orders.columns]\ndealine = 'Due'\nid = 'Ref'"))
 	wantLines(t, err, `the nearest is "orders.columns.deadline"`, `the nearest is "time_zone"`)

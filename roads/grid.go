@@ -37,7 +37,7 @@ func (g *grid) at(from, to int) float64 { return g.values[from*len(g.listed)+to]
 func (g *grid) find(name string) int {
 	place, ok := g.places.numbers[name]
 	if !ok {
-		place, ok = g.places.numbers[nameKey(name)]
+		place, ok = g.places.numbers[table.Name(name)]
 	}
 	if !ok {
 		return -1

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"github.com/dray-fleet/dray/dayfile/table"
 	"github.com/dray-fleet/dray/freight"
@@ -78,12 +77,9 @@ func (m Matrix) Roads(sites []freight.Site) (*freight.Roads, error) {
 	return roads, nil
 }
 
-// nameKey makes spacing irrelevant to a name, since a spreadsheet does not show it.
-func nameKey(name string) string { return strings.Join(strings.Fields(name), " ") }
-
 // namedPlaces numbers the sites by name, which must tell them apart.
 func namedPlaces(sites []freight.Site) (*index[string], error) {
-	places, err := newIndex(sites, func(s freight.Site) string { return nameKey(s.Name) })
+	places, err := newIndex(sites, func(s freight.Site) string { return table.Name(s.Name) })
 	if err != nil {
 		return nil, err
 	}

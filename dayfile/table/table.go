@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/dray-fleet/dray/dayfile/internal/input"
 )
 
@@ -134,6 +136,9 @@ func (t *Table) Check(r Row) error {
 	return fmt.Errorf("has %d cells but the header has %d; put quotes around any cell that holds %q", len(r.Cells), width, t.Separator)
 }
 
+// Name returns a name without what a spreadsheet does not show: its spacing, and how its accents are coded.
+func Name(cell string) string { return norm.NFC.String(strings.Join(strings.Fields(cell), " ")) }
+
 // fold reduces a column's name to its letters and digits, in lower case.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -141,7 +146,7 @@ func fold(name string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, name)
+	}, norm.NFC.String(name))
 }
 
 // findHeader returns the first row with the most expected names, and how many it

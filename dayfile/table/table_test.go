@@ -45,6 +45,12 @@ func TestRowsKeepTheirSpreadsheetNumbers(t *testing.T) {
 	}
 }
 
+func TestNamesThatLookAlikeAreEqual(t *testing.T) {
+	if got := Name("Cafe\u0301\u00a0 Oss"); got != "Caf\u00e9 Oss" {
+		t.Errorf("%+q", got)
+	}
+}
+
 // parserFor returns a parser for a column of cells separated by "&", and the first of them.
 func parserFor(t *testing.T, cells string, options Options) (*Parser, string) {
 	t.Helper()
