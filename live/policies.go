@@ -128,8 +128,7 @@ func (s *Service) SwapPolicy(truckType, name string) error {
 	}
 	covers := func(other string) bool { return nameFor(map[string]string{truckType: "covered"}, other) != "" }
 	return s.submit(&task{writes: true, run: func(l *loop) error {
-		swaps := map[string]string{}
-		maps.Copy(swaps, l.desk.Policies())
+		swaps := l.desk.Policies()
 		if _, swapped := swaps[truckType]; !swapped && !slices.ContainsFunc(l.desk.Fleet().Trucks, func(t freight.Truck) bool { return covers(t.Type) }) {
 			return desk.Refuse(desk.Unknown, "the roster has no trucks of type %.64q", truckType)
 		}

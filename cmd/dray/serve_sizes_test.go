@@ -81,6 +81,25 @@ func sheetOf(orders []freight.Order) []byte {
 	return text.Bytes()
 }
 
+// publish sends orders to NATS, so many in a message, once the service has made their stream.
+func publish(b *testing.B, url string, orders []freight.Order, each int) {
+	client, err := broker.Open(broker.Options{URL: url, Logger: zap.NewNop()})
+	must(b, err)
+	defer client.Close()
+	for made := false; !made; time.Sleep(time.Millisecond) {
+		_, err := client.StreamNameBySubject(b.Context(), "dray.orders")
+		made = err == nil
+	}
+	for window := range slices.Chunk(orders, 1000) {
+		for list := range slices.Chunk(window, each) {
+			text, err := json.Marshal(list)
+			_, unsent := client.PublishAsync("dray.orders", text)
+			must(b, cmp.Or(err, unsent))
+		}
+		<-client.PublishAsyncComplete()
+	}
+}
+
 // BenchmarkServeIntake times a day's orders on each way in, until all are on disk.
 func BenchmarkServeIntake(b *testing.B) {
 	eachSize(b, func(b *testing.B, dir string, day *freight.Day) {
@@ -99,23 +118,21 @@ func BenchmarkServeIntake(b *testing.B) {
 		way("folder", func(*process) {
 			must(b, os.WriteFile(filepath.Join(dir, "inbox", "orders.csv"), sheetOf(day.Orders), 0o600))
 		}, "--watch", "inbox")
-		way("nats", func(p *process) {
+
+		embedded := []string{"--nats", "embedded", "--nats-listen", "127.0.0.1:0"}
+		embeddedURL := func(p *process) string {
 			_, url, _ := strings.Cut(p.preamble, "NATS is at ")
-			client, err := broker.Open(broker.Options{URL: strings.Fields(url)[0], Logger: zap.NewNop()})
-			must(b, err)
-			defer client.Close()
-			for _, err := client.StreamNameBySubject(b.Context(), "dray.orders"); err != nil; _, err = client.StreamNameBySubject(b.Context(), "dray.orders") {
-				time.Sleep(time.Millisecond)
-			}
-			for batch := range slices.Chunk(day.Orders, 1000) {
-				for i := range batch {
-					text, err := json.Marshal(&batch[i])
-					_, unsent := client.PublishAsync("dray.orders", text)
-					must(b, cmp.Or(err, unsent))
-				}
-				<-client.PublishAsyncComplete()
-			}
-		}, "--nats", "embedded", "--nats-listen", "127.0.0.1:0")
+			return strings.Fields(url)[0]
+		}
+		way("nats-lists", func(p *process) { publish(b, embeddedURL(p), day.Orders, 100) }, embedded...)
+		if len(day.Orders) < 10_000 { // It takes two syncs of the disk for each message.
+			way("nats", func(p *process) { publish(b, embeddedURL(p), day.Orders, 1) }, embedded...)
+		}
+		// This one syncs as nats-server does by default, every two minutes.
+		server, err := broker.Open(broker.Options{Dir: b.TempDir(), Scratch: true, Logger: zap.NewNop()})
+		must(b, err)
+		defer server.Close()
+		way("nats-own", func(*process) { publish(b, server.EmbeddedURL(), day.Orders, 1) }, "--nats", server.EmbeddedURL())
 	})
 }
 
@@ -124,7 +141,7 @@ func BenchmarkServeReads(b *testing.B) {
 	eachSize(b, func(b *testing.B, dir string, day *freight.Day) {
 		p, order := serve(b, dir, stilled...), day.Orders[len(day.Orders)/2].ID
 		must(b, p.Call(b.Context(), "POST /v1/orders", day.Orders, nil))
-		clocked(b, "morning", 1, func() { must(b, p.Call(b.Context(), "POST /v1/clock", map[string]float64{"to": 600}, nil)) })
+		must(b, p.Call(b.Context(), "POST /v1/clock", map[string]float64{"to": 600}, nil))
 		for name, paths := range map[string]string{
 			"order": "orders/" + order, "why": "orders/" + order + "/why", "list": "orders", "trucks": "trucks", "status": "status",
 			"events": "events?after=0&wait=false", "export": "days/today/plan", "backup": "backup",

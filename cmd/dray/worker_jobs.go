@@ -1,15 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -121,12 +118,9 @@ func (f *spreadFlags) server() (options broker.Options, err error) {
 	if options.URL != "" {
 		return options, errors.New("--nats-listen is for the embedded server; it does not apply with this --nats")
 	}
-	host, port, err := net.SplitHostPort(f.listen)
-	number, badPort := strconv.ParseUint(port, 10, 16)
-	if err != nil || badPort != nil {
-		return options, fmt.Errorf("--nats-listen is %.100q; it must be like 127.0.0.1:%d", f.listen, broker.DefaultPort)
+	if err := options.ListenAt(f.listen); err != nil {
+		return options, fmt.Errorf("--nats-listen %w", err)
 	}
-	options.Host, options.Port = cmp.Or(host, "0.0.0.0"), int(number)
 	return options, nil
 }
 

@@ -203,7 +203,11 @@ func (d *Desk) Refile(day *freight.Day) bool {
 }
 
 // Policies returns the names of the policies that have been swapped in, by truck type.
-func (d *Desk) Policies() map[string]string { return maps.Clone(d.roster.Policies) }
+func (d *Desk) Policies() map[string]string {
+	policies := map[string]string{}
+	maps.Copy(policies, d.roster.Policies)
+	return policies
+}
 
 // SetPolicies replaces them, and with them the trucks.
 func (d *Desk) SetPolicies(policies map[string]string, change string) {

@@ -2,6 +2,7 @@ package feed_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -57,6 +58,14 @@ func TestACorrectedExportAmendsKeepsPinsAndListsWhatIsMissing(t *testing.T) {
 	if scan(); site.LastEvent() != events {
 		t.Errorf("the files were read again")
 	}
+}
+
+func TestAnOldWorkbookInTheFolderGetsANotice(t *testing.T) {
+	site := livetest.Start(t, livetest.Options(t.TempDir()))
+	folder := &feed.Folder{Service: site.Service, Path: t.TempDir()}
+	sure(0, os.WriteFile(filepath.Join(folder.Path, "Orders.XLS"), []byte("anything"), 0o600))
+	sure(0, errors.Join(folder.Scan(), folder.Scan()))
+	site.Want("GET /v1/notices", "", http.StatusOK, "save it as CSV or XLSX", "'source':'Orders.XLS','trouble':true")
 }
 
 func TestNATSSetsABadMessageAsideAndPublishesEachAwardOnce(t *testing.T) {

@@ -59,7 +59,7 @@ func (f *Folder) Scan() error {
 	for _, entry := range entries {
 		name := entry.Name()
 		info, err := os.Stat(filepath.Join(f.Path, name))
-		if err != nil || !isSpreadsheet(info) {
+		if err != nil || !mayHoldOrders(info) {
 			continue
 		}
 		now := look{info.Size(), info.ModTime().UnixNano()}
@@ -82,11 +82,21 @@ func (f *Folder) Scan() error {
 	return errors.Join(errs...)
 }
 
-// isSpreadsheet leaves out hidden files, and the locks that Excel keeps beside open ones.
-func isSpreadsheet(info fs.FileInfo) bool {
-	name := strings.ToLower(info.Name())
+// The extensions of the files that are read, and of those that somebody might expect to be.
+var (
+	readable   = []string{".csv", ".tsv", ".xlsx"}
+	unreadable = []string{".xls", ".xlsb", ".xlsm", ".ods", ".json"}
+)
+
+func hasExtension(name string, extensions []string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
+}
+
+// mayHoldOrders leaves out hidden files, and the locks that Excel keeps beside open ones.
+func mayHoldOrders(info fs.FileInfo) bool {
+	name := info.Name()
 	return info.Mode().IsRegular() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "~$") &&
-		slices.Contains([]string{".csv", ".tsv", ".xlsx"}, filepath.Ext(name))
+		(hasExtension(name, readable) || hasExtension(name, unreadable))
 }
 
 // A delivery is a file that has been read.
@@ -98,8 +108,13 @@ type delivery struct {
 // take reads a file unless the journal has it as it is.
 func (f *Folder) take(name string) (err error) {
 	upload := live.Upload{Name: strings.ToValidUTF8(name, "\ufffd")}
-	tooLarge := f.seen[name].size > MaxFileBytes
-	if !tooLarge {
+	var unfit error
+	switch {
+	case !hasExtension(name, readable):
+		unfit = errors.New("save it as CSV or XLSX")
+	case f.seen[name].size > MaxFileBytes:
+		unfit = fmt.Errorf("it is larger than the limit of %d bytes", MaxFileBytes)
+	default:
 		if upload.Body, err = os.ReadFile(filepath.Join(f.Path, name)); err != nil {
 			return err
 		}
@@ -109,7 +124,7 @@ func (f *Folder) take(name string) (err error) {
 		return err
 	}
 	return live.Take(f.Service, func(frame live.Frame) (file delivery, _ error) {
-		if file.err = fmt.Errorf("it is larger than the limit of %d bytes", MaxFileBytes); !tooLarge {
+		if file.err = unfit; unfit == nil {
 			file.orders, file.err = f.Service.ReadOrders(upload, frame)
 		}
 		return file, nil
