@@ -34,6 +34,7 @@ linters:
           allow:
             - github.com/dray-fleet/dray/internal/certs
             - github.com/dray-fleet/dray/internal/nn
+            - github.com/dray-fleet/dray/internal/valid
         clock:
           list-mode: lax
           files: ["${base-path}/clock/**", "!$test"]

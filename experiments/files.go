@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/schedule"
 	"github.com/dray-fleet/dray/sim"
@@ -55,7 +56,7 @@ func (j Job) WithFiles(move func(path string) (string, error)) (Job, error) {
 	case strings.Contains(strings.ToLower(t.Market), "foresight"):
 		return j, fmt.Errorf("the job's market, %.100q, names a foresight", t.Market)
 	case t.Weights != "":
-		faults = append(faults, oneOf("weights", t.Weights, allWeights))
+		faults = append(faults, valid.OneOf("weights", t.Weights, allWeights...))
 	}
 	unless := func(builtIn ...string) func(string) string {
 		return func(name string) string {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/dray-fleet/dray/internal/qnet"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/sim"
 	"github.com/dray-fleet/dray/train"
 )
@@ -145,7 +146,7 @@ func (g *Grid) addSheet(set *DaySet) error {
 	if baseline == "" || slices.ContainsFunc(sh.entries, func(e *entry) bool { return e.policy == baseline }) {
 		return nil
 	}
-	return oneOf("baseline", baseline, slices.Sorted(maps.Keys(known)))
+	return valid.OneOf("baseline", baseline, slices.Sorted(maps.Keys(known))...)
 }
 
 func (g *Grid) addFixed(sh *sheet, e *entry) error {
@@ -203,6 +204,7 @@ func (g *Grid) onTestDays(set *DaySet, test Test) Test {
 // addTests cuts a test into jobs.
 func (g *Grid) addTests(set *DaySet, e *entry, training *task, whole Test) ([]*task, error) {
 	var tasks []*task
+	whole.source = set.source
 	chunk := testChunk
 	if cores := runtime.GOMAXPROCS(0); whole.opaque() {
 		// No part will be used again, and each may start a program that is slow to load.

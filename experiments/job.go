@@ -45,7 +45,9 @@ type Test struct {
 	Policy  Fixed   `json:"policy,omitzero"`
 	Weights Weights `json:"weights,omitzero"`
 
-	own map[string]policy.Policy
+	// These stay with the process that made the job. The source, if set, is that of Days.
+	own    map[string]policy.Policy
+	source sim.Source
 }
 
 func (t *Test) days() int { return len(t.Seeds) + len(t.Files) }
@@ -101,15 +103,15 @@ func (t *Test) run(ctx context.Context, dir string, outcome *Outcome, progress f
 	}
 	defer func() { err = errors.Join(err, options.Policies.Close()) }()
 
-	var source sim.Source
-	if len(t.Seeds) > 0 {
+	source := t.source
+	if source == nil && len(t.Seeds) > 0 {
 		if source, err = t.Days.Open(); err != nil {
 			return err
 		}
 	}
 	for i := range t.days() {
 		var day *freight.Day
-		if source != nil {
+		if len(t.Seeds) > 0 {
 			options.Seed = t.Seeds[i]
 			day, err = source.Generate(options.Seed)
 		} else {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -84,8 +85,14 @@ func digest(data []byte) string {
 }
 
 func fileDigest(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	return digest(data), err
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return hex.EncodeToString(sum.Sum(nil)[:16]), err
 }
 
 // foresightDigest stands for a foresight's weights, whether shipped or in a file.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 )
@@ -119,7 +120,7 @@ func (s *Study) validateLineup(ctx context.Context, l *Lineup, samples []*freigh
 		faults = append(faults, fixed.validate(ctx, s.Own, samples))
 	}
 	if l.On != "" {
-		faults = append(faults, oneOf("days", l.On, sets))
+		faults = append(faults, valid.OneOf("days", l.On, sets...))
 	}
 	if len(l.Policies) > 0 && !slices.ContainsFunc(l.markets(), func(spec string) bool { return !isPlanner(spec) }) {
 		faults = append(faults, fmt.Errorf("%s takes no policy", l.Markets[0]))

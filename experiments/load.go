@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/train"
 )
@@ -167,7 +168,7 @@ func (l *loader) addDays(b block) error {
 		}
 		l.study.Days = append(l.study.Days, set)
 	}
-	return within("the number of sets", len(l.study.Days), 1, maxSweep)
+	return valid.Within("the number of sets", len(l.study.Days), 1, maxSweep)
 }
 
 // addTraining adds the variants of a block or, if it has any, of its vary blocks.
@@ -226,7 +227,7 @@ func (l *loader) addVariants(b block, shown []string) error {
 		}
 		l.study.Variants = append(l.study.Variants, v)
 	}
-	return within("the number of variants", len(l.study.Variants), 1, maxSweep)
+	return valid.Within("the number of variants", len(l.study.Variants), 1, maxSweep)
 }
 
 // settings returns one point of a train block: a recipe's settings, changed by the other keys.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 	"github.com/dray-fleet/dray/train"
@@ -65,6 +66,9 @@ type DaySet struct {
 	Files []string `json:"files,omitzero" toml:"files"`
 	// Seeds, if not zero, replaces the study's for training on these days.
 	Seeds int `json:"seeds,omitzero" toml:"seeds"`
+
+	// source is kept from the set's validation, since a history is slow to read.
+	source sim.Source
 }
 
 // Weights says which of a training run's weights are tested.
@@ -121,7 +125,7 @@ func (s *Study) shrink() {
 
 // validate reads every file that the study names, and returns all that is wrong.
 func (s *Study) validate(ctx context.Context) error {
-	faults := []error{within("test_days", s.TestDays, 1, maxTestDays), within("seeds", s.Seeds, 1, maxSeeds)}
+	faults := []error{valid.Within("test_days", s.TestDays, 1, maxTestDays), valid.Within("seeds", s.Seeds, 1, maxSeeds)}
 	if len(s.Days) == 0 {
 		faults = append(faults, errors.New("days is missing; give at least one set, such as [days] with scenario = 2"))
 	}
@@ -158,7 +162,7 @@ func (s *Study) validate(ctx context.Context) error {
 
 // samples returns the set's files as days, or one day from its source.
 func (d *DaySet) samples() ([]*freight.Day, error) {
-	if err := within("seeds", d.Seeds, 0, maxSeeds); err != nil {
+	if err := valid.Within("seeds", d.Seeds, 0, maxSeeds); err != nil {
 		return nil, err
 	}
 	if len(d.Files) == 0 {
@@ -166,6 +170,7 @@ func (d *DaySet) samples() ([]*freight.Day, error) {
 		if err != nil {
 			return nil, err
 		}
+		d.source = source
 		day, err := source.Generate(0)
 		if err != nil {
 			return nil, err
@@ -187,10 +192,10 @@ func (d *DaySet) samples() ([]*freight.Day, error) {
 }
 
 func (s *Study) validateVariant(v *Variant, sets []string) error {
-	faults := []error{v.Settings.Validate(), oneOf("weights", v.Weights, allWeights)}
+	faults := []error{v.Settings.Validate(), valid.OneOf("weights", v.Weights, allWeights...)}
 	drawn := func(key, name string) {
 		if set := s.set(name); set == nil {
-			faults = append(faults, oneOf(key, name, sets))
+			faults = append(faults, valid.OneOf(key, name, sets...))
 		} else if len(set.Files) > 0 {
 			faults = append(faults, fmt.Errorf("%s must name a scenario or a history, but %q is a list of files", key, name))
 		}
@@ -214,20 +219,6 @@ func under(heading string, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", heading, err)
-}
-
-func within(key string, value, low, high int) error {
-	if value < low || value > high {
-		return fmt.Errorf("%s is %d; it must be from %d to %d", key, value, low, high)
-	}
-	return nil
-}
-
-func oneOf[S ~string](key string, value S, words []S) error {
-	if !slices.Contains(words, value) {
-		return fmt.Errorf("%s is %.64q; it must be one of %q", key, value, words)
-	}
-	return nil
 }
 
 func distinct(key string, names []string) error {

@@ -1,5 +1,5 @@
 # PYTHON needs gymnasium, numpy and pytest to test, and ruff and mypy to lint.
-.PHONY: test-python lint-python bench-python
+.PHONY: test-python lint-python
 
 WITH_DRAY = PATH="$(abspath $(dir $(DRAY))):$$PATH" PYTHONPATH="$(abspath python/src):$$PYTHONPATH"
 
@@ -9,7 +9,4 @@ test-python: build
 lint-python:
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	$(PYTHON) -m mypy python/src python/examples python/bench_env.py scripts/bench $(wildcard scripts/*.py)
-
-bench-python: build
-	$(WITH_DRAY) $(PYTHON) python/bench_env.py
+	$(PYTHON) -m mypy python/src python/examples scripts/bench $(wildcard scripts/*.py)

@@ -1,15 +1,8 @@
-# PYTHON needs torch, numpy and safetensors.
-.PHONY: parity bench-torch bench-threads weights-thesis
+.PHONY: parity weights-thesis
 
+# TORCH, or else PYTHON, needs torch, numpy and safetensors.
 parity:
-	GO="$(GO)" $(PYTHON) scripts/torch_parity.py
-
-bench-torch:
-	GO="$(GO)" OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 $(PYTHON) scripts/bench_torch.py
-
-bench-threads:
-	$(GO) test ./train -run '^$$' -bench 'Episode/scenario4' -benchtime 50x -cpu 1
-	$(GO) test ./train -run '^$$' -bench 'Episode/scenario4' -benchtime 50x -cpu 2
+	GO="$(GO)" $(or $(TORCH),$(PYTHON)) scripts/torch_parity.py
 
 # The shipped onepass, iterative and attention policies. Their curves stay in bin.
 weights-thesis: build

@@ -8,6 +8,7 @@ import (
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/parallel"
 	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/schedule"
@@ -54,7 +55,7 @@ func NewForesightTrainer(s ForesightSettings) (*ForesightTrainer, error) {
 		source = unfolding{source}
 	}
 	return &ForesightTrainer{settings: s, source: source, Weights: firstGuess}, errors.Join(err,
-		within("generations", s.Generations, 1, 1_000_000), within("pairs", s.Pairs, 1, 100_000), within("rounds", s.Rounds, 0.01, 1e6))
+		valid.Within("generations", s.Generations, 1, 1_000_000), valid.Within("pairs", s.Pairs, 1, 100_000), valid.Within("rounds", s.Rounds, 0.01, 1e6))
 }
 
 // Step plays one generation. The result does not depend on the number of threads.

@@ -2,12 +2,10 @@ package train
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/dray-fleet/dray/internal/qnet"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
 )
@@ -56,7 +54,7 @@ func Recipe(recipe, model string) (Settings, error) {
 	case qnet.Scorer:
 		s.Design.Depth, s.Design.Shuffle = 1, false
 	default:
-		return Settings{}, oneOf("model", model, Models()...)
+		return Settings{}, valid.OneOf("model", model, Models()...)
 	}
 	switch s.Recipe {
 	case Thesis:
@@ -67,7 +65,7 @@ func Recipe(recipe, model string) (Settings, error) {
 	case Improved:
 		s.improve()
 	default:
-		return Settings{}, oneOf("recipe", recipe, Recipes()...)
+		return Settings{}, valid.OneOf("recipe", recipe, Recipes()...)
 	}
 	return s, nil
 }
@@ -121,11 +119,4 @@ func common() Settings {
 		Entropy:   0.005,
 		EmptyCost: 0.05,
 	}
-}
-
-func oneOf(name, value string, words ...string) error {
-	if slices.Contains(words, value) {
-		return nil
-	}
-	return fmt.Errorf("%s is %.64q; it must be one of %s", name, value, strings.Join(words, ", "))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
@@ -133,38 +134,31 @@ func (s *Settings) Validate() error {
 		disrupted = errors.Join(disrupted, errors.New("market auction, narrow and noisy need the actor-critic learner"))
 	}
 	return errors.Join(design.Validate(), disrupted,
-		oneOf("recipe", s.Recipe, Recipes()...),
-		oneOf("market", cmp.Or(s.Market, market.FirstFree), market.FirstFree, market.Auction),
-		within("narrow", s.Narrow, 0, 1),
-		within("noisy", s.Noisy, 0, 1),
-		oneOf("learner", s.Learner, DQN, ActorCritic),
-		oneOf("optimiser", s.Optimiser, slices.Sorted(maps.Keys(optimisers))...),
-		oneOf("loss", s.Loss, slices.Sorted(maps.Keys(losses))...),
-		oneOf("lateness", s.Lateness, splitLateness, exactLateness, plainLateness),
-		within("cost_unit", s.CostUnit, 0, 1e12),
-		within("target_every", s.TargetEvery, 1, 1_000_000_000),
-		within("replay", s.Replay, 1, 1<<24),
-		within("batch", s.Batch, 1, min(max(s.Replay, 1), 1<<16)),
-		within("epsilon_start", s.EpsilonStart, 0, 1),
-		within("epsilon_end", s.EpsilonEnd, 0, 1),
-		within("epsilon_decay", s.EpsilonDecay, 1, 1e12),
-		within("episodes", s.Episodes, 1, 1_000_000_000),
-		within("threads", s.Threads, 1, maxThreads),
-		within("evaluate_every", s.EvaluateEvery, 1, 1_000_000_000),
-		within("evaluation_days", s.EvaluationDays, 1, 100_000),
-		within("learning_rate", s.LearningRate, 0, 1e6),
-		within("gamma", s.Gamma, 0, 1),
-		within("lambda", s.Lambda, 0, 1),
-		within("siblings", s.Siblings, 1, 256),
-		within("batch_days", s.BatchDays, 1, 4096),
-		within("entropy", s.Entropy, 0, 10),
-		within("empty_cost", s.EmptyCost, 0, 1000),
+		valid.OneOf("recipe", s.Recipe, Recipes()...),
+		valid.OneOf("market", cmp.Or(s.Market, market.FirstFree), market.FirstFree, market.Auction),
+		valid.Within("narrow", s.Narrow, 0, 1),
+		valid.Within("noisy", s.Noisy, 0, 1),
+		valid.OneOf("learner", s.Learner, DQN, ActorCritic),
+		valid.OneOf("optimiser", s.Optimiser, slices.Sorted(maps.Keys(optimisers))...),
+		valid.OneOf("loss", s.Loss, slices.Sorted(maps.Keys(losses))...),
+		valid.OneOf("lateness", s.Lateness, splitLateness, exactLateness, plainLateness),
+		valid.Within("cost_unit", s.CostUnit, 0, 1e12),
+		valid.Within("target_every", s.TargetEvery, 1, 1_000_000_000),
+		valid.Within("replay", s.Replay, 1, 1<<24),
+		valid.Within("batch", s.Batch, 1, min(max(s.Replay, 1), 1<<16)),
+		valid.Within("epsilon_start", s.EpsilonStart, 0, 1),
+		valid.Within("epsilon_end", s.EpsilonEnd, 0, 1),
+		valid.Within("epsilon_decay", s.EpsilonDecay, 1, 1e12),
+		valid.Within("episodes", s.Episodes, 1, 1_000_000_000),
+		valid.Within("threads", s.Threads, 1, maxThreads),
+		valid.Within("evaluate_every", s.EvaluateEvery, 1, 1_000_000_000),
+		valid.Within("evaluation_days", s.EvaluationDays, 1, 100_000),
+		valid.Within("learning_rate", s.LearningRate, 0, 1e6),
+		valid.Within("gamma", s.Gamma, 0, 1),
+		valid.Within("lambda", s.Lambda, 0, 1),
+		valid.Within("siblings", s.Siblings, 1, 256),
+		valid.Within("batch_days", s.BatchDays, 1, 4096),
+		valid.Within("entropy", s.Entropy, 0, 10),
+		valid.Within("empty_cost", s.EmptyCost, 0, 1000),
 	)
-}
-
-func within[N int | float64](name string, value, low, high N) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fmt.Errorf("%s is %v; it must be from %v to %v", name, value, low, high)
 }

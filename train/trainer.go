@@ -13,6 +13,7 @@ import (
 
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
@@ -232,7 +233,7 @@ func (t *Trainer) Settings() Settings { return t.settings }
 
 // SetThreads changes how many cores the run uses from now on, but not its result.
 func (t *Trainer) SetThreads(threads int) error {
-	if err := within("threads", threads, 1, maxThreads); err != nil {
+	if err := valid.Within("threads", threads, 1, maxThreads); err != nil {
 		return err
 	}
 	t.settings.Threads = threads

@@ -32,18 +32,6 @@ type MLPTape struct {
 func (m MLP) Forward(ws *Workspace, weights []float32, x Matrix) MLPTape {
 	tapes := ws.tapes.take(len(m.Layers))
 	m.Layers[0].record(ws, weights, &x, &tapes[0])
-	return m.complete(ws, weights, tapes)
-}
-
-// ForwardSparse is Forward for a sparse input.
-func (m MLP) ForwardSparse(ws *Workspace, weights []float32, x *Sparse) MLPTape {
-	tapes := ws.tapes.take(len(m.Layers))
-	tapes[0] = m.Layers[0].ForwardSparse(ws, weights, x)
-	return m.complete(ws, weights, tapes)
-}
-
-// complete runs the layers after the first.
-func (m MLP) complete(ws *Workspace, weights []float32, tapes []DenseTape) MLPTape {
 	for i := 1; i < len(tapes); i++ {
 		m.Layers[i].record(ws, weights, &tapes[i-1].Out, &tapes[i])
 	}

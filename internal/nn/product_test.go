@@ -174,6 +174,12 @@ func BenchmarkMatMul(b *testing.B) {
 		shape{8, 32, 32}, shape{48, 32, 32}, shape{48, 32, 64}, shape{48, 32, 1})
 }
 
+func BenchmarkPortableMatMul(b *testing.B) {
+	defer func(was *kernelSet) { active = was }(active)
+	active = &portable
+	BenchmarkMatMul(b)
+}
+
 func BenchmarkWeightGradient(b *testing.B) {
 	benchmarkProducts(b, MulOptions{TransposeA: true, Accumulate: true}, shape{770, 128, 256}, shape{256, 128, 256}, shape{32, 48, 32})
 }

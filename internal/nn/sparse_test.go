@@ -40,14 +40,15 @@ func TestSparseInputEqualsDense(t *testing.T) {
 				sparse.Put(slotWidth, extra)
 				Add(dense.Row(rows - 1)[slotWidth:][:n], extra)
 			}
-			mlp := layout.MLP("m", dense.Cols, 230, 3)
-			weights, dOut := layout.Init(rng), randomMatrix(rng, rows, 3)
-			got, want := mlp.ForwardSparse(ws, weights, sparse), mlp.Forward(ws, weights, dense)
+			d := layout.Dense("d", dense.Cols, 230)
+			d.ReLU = true
+			weights, dOut := layout.Init(rng), randomMatrix(rng, rows, d.Out)
+			got, want := d.ForwardSparse(ws, weights, sparse), d.Forward(ws, weights, dense)
 			wantClose(t, "output", got.Out.Data, want.Out.Data, 1e-5)
 
 			gotGrad, wantGrad := make([]float32, layout.Size()), make([]float32, layout.Size())
-			mlp.Backward(ws, weights, gotGrad, got, dOut)
-			mlp.BackwardInput(ws, weights, wantGrad, want, dOut)
+			d.Backward(ws, weights, gotGrad, got, dOut)
+			d.BackwardInput(ws, weights, wantGrad, want, dOut)
 			wantClose(t, "gradient", gotGrad, wantGrad, 1e-5)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/dray-fleet/dray/internal/nn"
+	"github.com/dray-fleet/dray/internal/valid"
 )
 
 // The models.
@@ -54,11 +55,7 @@ const (
 
 func (s Shape) check() error {
 	var faults []error
-	within := func(name string, value, low, high int) {
-		if value < low || value > high {
-			faults = append(faults, fmt.Errorf("%s is %d; it must be from %d to %d", name, value, low, high))
-		}
-	}
+	within := func(name string, value, low, high int) { faults = append(faults, valid.Within(name, value, low, high)) }
 	leastSlots := 0
 	if s.Slotted() {
 		leastSlots = 1

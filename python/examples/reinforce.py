@@ -1,7 +1,7 @@
 """Train a small PyTorch scorer on the environment by REINFORCE, and then bid with it.
 
 python reinforce.py train scorer.pt
-dray run --market first-free --policy "exec:python reinforce.py bid scorer.pt"
+dray compare --scenario 2 --policy "exec:python reinforce.py bid scorer.pt" --policy q
 """
 
 import argparse
@@ -15,6 +15,8 @@ SCOPE = dray.Scope(urgent=12, near=4, rivals=0)
 COLUMNS = {"board": ["now"], "orders": ["deadline", "start", "approach", "wait", "haul"]}
 # Each day is played several times, and each try is judged against the others.
 TRIES = 6
+# `dray compare` tests on the days from 0 up, so training keeps far from those.
+FIRST_DAY = 10**9
 
 
 def new_network() -> torch.nn.Module:
@@ -38,7 +40,7 @@ def train(path: str, days: int) -> None:
         for day in range(days):
             returns, likelihoods = torch.zeros(TRIES), torch.zeros(TRIES)
             for attempt in range(TRIES):
-                observation, _ = env.reset(options={"day": day})
+                observation, _ = env.reset(options={"day": FIRST_DAY + day})
                 done = False
                 while not done:
                     logs = score(network, observation).log_softmax(0)

@@ -39,7 +39,8 @@ DEFAULT_SCOPE = Scope()
 def legal_numbers(packed: Message, numbers: NDArray[Any]) -> list[float]:
     """Return one of the numbers for each row of an observation, with zero for the masked rows."""
     mask = packed["mask"]
-    return [float(number) for number in np.where(mask, numbers[: len(mask)], 0)]
+    legal: list[float] = np.where(mask, numbers[: len(mask)], 0).astype(float).tolist()
+    return legal
 
 
 class Layout:
