@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/internal/dotted"
 	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/train"
@@ -55,7 +56,7 @@ func Read(r io.Reader, dir string, inputs Inputs) (*Study, error) {
 		eachBlock("rivals", top.take("rivals"), l.addRivals),
 		eachBlock("days", top.take("days"), l.addDays),
 		eachBlock("train", top.take("train"), l.addTraining),
-		top.fill(l.study, "policies", "rivals", "days", "train"),
+		dotted.Fill(l.study, top, "policies", "rivals", "days", "train"),
 	)
 	if err != nil {
 		return nil, err
@@ -93,7 +94,7 @@ func (s *Study) path(name string) string {
 func (l *loader) addRivals(b block) error {
 	policies, err := l.field(b)
 	lineup := Lineup{Policies: policies}
-	err = errors.Join(err, b.fill(&lineup, "policies"))
+	err = errors.Join(err, dotted.Fill(&lineup, b, "policies"))
 	l.study.Rivals = append(l.study.Rivals, lineup)
 	return err
 }
@@ -158,7 +159,7 @@ func (l *loader) addDays(b block) error {
 	for _, point := range points {
 		set := DaySet{Files: files}
 		set.History = history
-		if err := point.fill(&set); err != nil {
+		if err := dotted.Fill(&set, point); err != nil {
 			return err
 		}
 		if set.Name != "" {
@@ -244,13 +245,13 @@ func (b block) settings() (h head, s train.Settings, err error) {
 			own[key] = rest.take(key)
 		}
 	}
-	if err := own.fill(&h); err != nil {
+	if err := dotted.Fill(&h, own); err != nil {
 		return h, s, err
 	}
 	if s, err = train.Recipe(h.Recipe, h.Model); err != nil {
 		return h, s, err
 	}
 	s.Threads = 1
-	err = rest.fill(&s, append(headKeys, "vary")...)
+	err = dotted.Fill(&s, rest, append(headKeys, "vary")...)
 	return h, s, err
 }

@@ -1,17 +1,14 @@
 package experiments
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/pelletier/go-toml/v2"
 
-	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/internal/dotted"
 )
 
 // A block is a TOML table, by dotted keys.
@@ -25,21 +22,9 @@ func blocksOf(key string, value any) ([]block, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s is %v; it must be a table, [%[1]s], or several, [[%[1]s]]", key, item)
 		}
-		b := block{}
-		b.add("", table)
-		blocks = append(blocks, b)
+		blocks = append(blocks, dotted.Flatten(table, "vary"))
 	}
 	return blocks, nil
-}
-
-func (b block) add(prefix string, table map[string]any) {
-	for key, value := range table {
-		if inner, ok := value.(map[string]any); ok && key != "vary" {
-			b.add(prefix+key+".", inner)
-		} else {
-			b[prefix+key] = value
-		}
-	}
 }
 
 // listOf returns a list as it is, and one value as a list of one.
@@ -114,55 +99,18 @@ func phrase(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
-// fill sets the fields of the struct that target points to. Others are the
-// block's keys that are no fields, and are wanted only as suggestions.
-func (b block) fill(target any, others ...string) error {
-	fields := keysOf(reflect.TypeOf(target).Elem(), "")
-	var faults []error
-	for _, key := range b.keys() {
-		if !slices.Contains(fields, key) {
-			faults = append(faults, dayfile.UnknownKey(key, slices.Concat(others, fields)))
-			continue
-		}
-		document := b[key]
-		for _, part := range slices.Backward(strings.Split(key, ".")) {
-			document = map[string]any{part: document}
-		}
-		text, err := toml.Marshal(document)
-		if err != nil || toml.Unmarshal(text, target) != nil {
-			faults = append(faults, fmt.Errorf("%s is %.64q, which is not the kind of value that it takes", key, fmt.Sprint(b[key])))
-		}
-	}
-	return errors.Join(faults...)
-}
-
-// keysOf returns the dotted TOML keys of a struct's fields.
-func keysOf(t reflect.Type, prefix string) []string {
-	var keys []string
-	for _, field := range reflect.VisibleFields(t) {
-		switch key, _, _ := strings.Cut(field.Tag.Get("toml"), ","); {
-		case key == "" || key == "-":
-		case field.Type.Kind() == reflect.Struct:
-			keys = append(keys, keysOf(field.Type, prefix+key+".")...)
-		default:
-			keys = append(keys, prefix+key)
-		}
-	}
-	return keys
-}
-
 // Describe words the set's settings, as in "scenario 2, no_earliest".
 func (d *DaySet) Describe() string {
 	if len(d.Files) > 0 {
 		return "day files"
 	}
-	days, b := d.Days, block{}
+	days := d.Days
 	days.History = nil
+	var settings map[string]any
 	if text, err := json.Marshal(days); err == nil {
-		var settings map[string]any
 		_ = json.Unmarshal(text, &settings)
-		b.add("", settings)
 	}
+	b := block(dotted.Flatten(settings))
 	if len(d.History) > 0 {
 		b["history"] = true
 	}

@@ -3,14 +3,13 @@ package train
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/internal/dotted"
 	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/market"
@@ -103,21 +102,20 @@ var (
 
 // Read changes the settings that a TOML document names.
 func (s *Settings) Read(document string) error {
-	err := toml.NewDecoder(strings.NewReader(document)).DisallowUnknownFields().Decode(s)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		return fmt.Errorf("there is no setting %s", strings.Join(unknown.Errors[0].Key(), "."))
+	table, err := dayfile.ReadTOML(strings.NewReader(document))
+	if err != nil {
+		return err
 	}
-	return err
+	return dotted.Fill(s, dotted.Flatten(table))
 }
 
 // Set changes one setting. The key is as in a TOML file, such as "gamma" or "design.width".
 func (s *Settings) Set(key, value string) error {
-	decode := func(value string) error { return s.Read(key + " = " + value) }
 	// Words need no quotes on a command line.
-	if err := decode(value); err != nil && decode(strconv.Quote(value)) != nil {
-		return fmt.Errorf("setting %s to %s: %w", key, value, err)
+	if s.Read(key+" = "+value) == nil {
+		return nil
 	}
-	return nil
+	return s.Read(key + " = " + strconv.Quote(value))
 }
 
 // Validate says what is wrong with the settings, if anything.

@@ -38,9 +38,9 @@ func TestTheThesisNetworksHaveItsSizesOnScenario2(t *testing.T) {
 
 func TestBadSettingsAreNamed(t *testing.T) {
 	for change, want := range map[string]string{
-		"gama=1":                 "no setting gama",
-		"design.widht=1":         "no setting design.widht",
-		"batch=many":             "setting batch",
+		"gama=1":                 `the nearest is "gamma"`,
+		"design.widht=1":         `the nearest is "design.width"`,
+		"batch=many":             `batch is "many"`,
 		"batch=101":              "batch is 101",
 		"gamma=nan":              "gamma is NaN",
 		"learner=ppo":            "one of dqn, actor-critic",
@@ -59,5 +59,12 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", change, err, want)
 		}
+	}
+}
+
+func TestEachSettingLeavesItsNeighboursAlone(t *testing.T) {
+	s := brief(t, "thesis onepass also_on.scenario=2 also_on.notice=60 design.units.km=7")
+	if s.AlsoOn.Number != 2 || *s.AlsoOn.Notice != 60 || s.Design.Units.Km != 7 || s.Design.Units.Minutes != units.Minutes {
+		t.Errorf("also_on is %+v, and the units are %+v", s.AlsoOn, s.Design.Units)
 	}
 }

@@ -104,7 +104,7 @@ func (f *trainFlags) override(flags *pflag.FlagSet, document string, s *train.Se
 			return fmt.Errorf("--set %s: it must be KEY=VALUE", pair)
 		}
 		if err := s.Set(key, value); err != nil {
-			return err
+			return fmt.Errorf("--set: %w", err)
 		}
 	}
 	return nil
