@@ -11,6 +11,10 @@ import (
 // CommitMinutes is how long before it sets off a truck commits itself to an order that it wins.
 const CommitMinutes = 8
 
+// RecallMinutes is how long after a change on the board a truck that passed is
+// called again. Without the pause, each award would call every charter.
+const RecallMinutes = 5
+
 // maxValue bounds what a bid counts for at an auction, so that sums keep their precision.
 const maxValue = 1e7
 

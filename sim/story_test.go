@@ -154,7 +154,7 @@ func TestReasonsOutlastAmendmentsAndNameBreakdowns(t *testing.T) {
 
 func TestReasonNamesACharterThatHeldBack(t *testing.T) {
 	day := hourlyDay()
-	day.Trucks[0].Price, day.Trucks[1].Start, day.Orders[0].Cutoff = 100, 40, new(100.0)
+	day.Trucks[0].Price, day.Trucks[0].End, day.Trucks[1].Start = 100, new(200.0), 40
 	day.Disruptions.Breakdowns = []freight.Breakdown{{Truck: "T2", At: 40}}
 	if got := told(t, day).Unserved; len(got) != 1 || !strings.Contains(got[0].Reason, "a charter left it") {
 		t.Errorf("got %v", got)

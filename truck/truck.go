@@ -6,6 +6,7 @@ package truck
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/stream"
@@ -52,8 +53,6 @@ type Truck struct {
 	rules *freight.Rules
 	mind  Mind
 
-	// pricer is nil until its first tender: it is half of a truck's memory.
-	pricer *schedule.Pricer
 	view   policy.View
 	values []float64
 }
@@ -115,6 +114,8 @@ func (t *Truck) View(call *market.Call) *policy.View {
 func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 	bid.Stamp, bid.Truck, bid.Offers = call.Stamp, t.state.Number, bid.Offers[:0]
 	bid.Heard = t.heard(call.Epoch)
+	// The call's lists lie among those of all the other calls, which a truck must not keep alive.
+	defer func() { t.view.Sight = policy.Sight{} }()
 	view := t.View(call)
 	if view == nil {
 		return nil
@@ -134,7 +135,9 @@ func (t *Truck) Bid(call *market.Call, bid *market.Bid) error {
 // Offer adds to a bid the best of a view's orders by the given values, which it
 // overwrites. An auction takes them all, so there they stay in the view's order.
 func Offer(view *policy.View, values []float64, bid *market.Bid) {
-	for i := range min(int(view.Offers), len(view.Jobs)) {
+	offers := min(int(view.Offers), len(view.Jobs))
+	bid.Offers = slices.Grow(bid.Offers, offers)
+	for i := range offers {
 		if !view.Auction || len(view.Jobs) > int(view.Offers) {
 			i = policy.Best(view.Jobs, values)
 		}
@@ -153,11 +156,13 @@ func Offer(view *policy.View, values []float64, bid *market.Bid) {
 func (t *Truck) Quote(tender *market.Tender, quote *market.Quote) {
 	holder := schedule.Holder{Hauled: t.state.Hauled, Foresight: t.mind.Foresight}
 	t.predict(&holder.State)
-	if t.pricer == nil {
-		t.pricer = new(schedule.Pricer)
-	}
-	tender.Answer(t.pricer, t.rules, &holder, quote)
+	pricer := pricers.Get().(*schedule.Pricer)
+	tender.Answer(pricer, t.rules, &holder, quote)
+	pricers.Put(pricer)
 }
+
+// pricers is scratch memory. Shared, it stays in the processor's cache however large the fleet.
+var pricers = sync.Pool{New: func() any { return new(schedule.Pricer) }}
 
 // Accept takes on an award, unless the truck holds something newer, and
 // acknowledges the schedule that it then holds.

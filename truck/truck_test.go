@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"runtime"
 	"slices"
 	"testing"
+	"weak"
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/market"
@@ -138,6 +140,45 @@ func TestACharterBidsOnlyWhereItPays(t *testing.T) {
 			t.Errorf("%s: got %v, %v", c.name, bid.Offers, err)
 		}
 	}
+}
+
+func TestACharterTakesAnOrderThatItCouldNotRescueLater(t *testing.T) {
+	for _, c := range []struct {
+		name                 string
+		charterEnd, rivalEnd float64
+		rivals               int
+		hired                bool
+	}{
+		{"both are near their ends", 80, 120, 1, true},
+		{"a second rival is no better off", 80, 120, 2, true},
+		{"it can step in later", 120, 120, 1, false},
+		{"the rival has time for other work first", 80, 600, 1, false},
+	} {
+		day := yard().Day
+		day.Trucks[0].Start, day.Trucks[0].End, day.Trucks[1].End = 30, &c.rivalEnd, &c.charterEnd
+		setup, err := freight.Compile(day)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var bid market.Bid
+		call := market.Call{Sight: policy.Sight{Jobs: jobs(setup, 0), Rivals: slices.Repeat([]policy.Rival{{State: setup.Trucks[0]}}, c.rivals), Offers: 1}}
+		if err := newTruck(setup, 1, policy.EarliestDeadline()).Bid(&call, &bid); err != nil || (len(bid.Offers) > 0) != c.hired {
+			t.Errorf("%s: got %v, %v", c.name, bid.Offers, err)
+		}
+	}
+}
+
+func TestATruckKeepsNoCallAlive(t *testing.T) {
+	setup := yard()
+	tr, shortlist := newTruck(setup, 0, policy.Closest()), jobs(setup, 0, 1, 2)
+	kept := weak.Make(&shortlist[0])
+	if err := tr.Bid(&market.Call{Sight: policy.Sight{Jobs: shortlist, Offers: 1}}, &market.Bid{}); err != nil {
+		t.Fatal(err)
+	}
+	if runtime.GC(); kept.Value() != nil {
+		t.Error("the shortlist is still in memory")
+	}
+	runtime.KeepAlive(tr)
 }
 
 func TestReportsAndDispatchesCountOnlyInTheirOrder(t *testing.T) {
