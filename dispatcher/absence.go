@@ -30,11 +30,11 @@ func (b *Board) Resume(trucks []int32, out *market.Outbox) {
 }
 
 // interrupt commits what any talks have found, and has them go on among the trucks
-// that are then there. Their effort halves, so that they end however often this happens.
+// that are then there. Their effort halves each time, and in the end they are given up.
 func (b *Board) interrupt(out *market.Outbox) {
 	if left := b.ledger.Unsettled; b.sitting.open {
 		b.adjourn(out)
-		left.News /= 2
+		left.Interruptions++
 		b.ledger.Unsettled = left
 	}
 }

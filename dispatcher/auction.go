@@ -49,7 +49,7 @@ type Venue struct {
 func (b *Board) clearVenues() {
 	l := &b.ledger
 	for i := range l.Orders {
-		if l.Orders[i].Status == Claimed {
+		if l.Orders[i].Referred = false; l.Orders[i].Status == Claimed {
 			l.Orders[i].Status = Open
 		}
 	}
@@ -137,7 +137,7 @@ func (b *Board) venueOf(truck int32) *Venue {
 // hasten brings the next auction forward, for the sake of news that may outdate the claims.
 func (v *Venue) hasten(now float64) {
 	if len(v.Claims) > 0 {
-		v.Claims[0].Leave = min(v.Claims[0].Leave, now+recallMinutes)
+		v.Claims[0].Leave = min(v.Claims[0].Leave, now+market.RecallMinutes)
 	}
 }
 

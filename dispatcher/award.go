@@ -97,6 +97,7 @@ func (b *Board) setOff(truck int32, out *market.Outbox) {
 		b.confirm(truck, false, out)
 		return
 	}
+	b.locate(truck)
 	entry.Status, a.Standing = Fixed, false
 	a.Version, a.Serial, a.Hauled = a.Version+1, a.Serial+1, a.Hauled+entry.Job.Haul.Minutes
 	d := next(&out.Dispatches)

@@ -46,14 +46,17 @@ type Board struct {
 	rules   *freight.Rules
 	options Options
 	market  mechanism
+	lulls   []float64
 	ledger  Ledger
 
 	// The rest follows from the ledger, or is scratch memory.
-	index    index
-	filed    []bool  // whether each truck is in its pool's idle list
-	passed   []int32 // the trucks whose accounts say so
-	leaving  ranking // the trucks that wait to set off, by when they will
-	watched  watchlist
+	index   index
+	filed   []bool  // whether each truck is in its pool's idle list
+	passed  []int32 // the trucks whose accounts say so
+	leaving ranking // the trucks that wait to set off, by when they will
+	// These have trucks by when they would be doubted; by when lighter traffic would allow a spent one an order; and, under a narrow view, from south to north.
+	watchlist, retries, latitudes roll
+
 	owed     int // the replies outstanding
 	near     ranking
 	marks    marks
@@ -64,7 +67,7 @@ type Board struct {
 
 // New returns a board without trucks or orders. The options must be valid.
 func New(rules *freight.Rules, options Options) *Board {
-	b := &Board{rules: rules, options: options, market: mechanisms[options.Market]}
+	b := &Board{rules: rules, options: options, market: mechanisms[options.Market], lulls: lulls(rules)}
 	b.reindex()
 	return b
 }
@@ -98,9 +101,7 @@ func (b *Board) reindex() {
 		b.clearVenues()
 	}
 	b.filed, b.passed, b.leaving, b.owed = make([]bool, len(l.Trucks)), nil, nil, 0
-	if b.market != firstFree {
-		b.watched = watchlist{keys: make([]float64, len(l.Trucks))}
-	}
+	b.watchlist, b.retries, b.latitudes = roll{}, roll{}, roll{}
 	for truck := range int32(len(l.Trucks)) {
 		b.enrol(truck)
 	}
@@ -129,11 +130,12 @@ func (b *Board) enrol(truck int32) {
 		b.passed = append(b.passed, truck)
 	}
 	if a.Spent {
-		b.spend(truck)
+		b.spend(truck, a.retry())
 	}
 	if a.Leaving {
 		b.leaving.insert(rank{a.Leave, truck})
 	}
+	b.locate(truck)
 	a.OwesQuote = 0 // the talks begin again
 	for _, owes := range [...]bool{a.OwesBid, a.OwesAck} {
 		if owes {
@@ -178,19 +180,6 @@ func (b *Board) expect(truck int32, outlook *freight.State) {
 	a.Outlook = *outlook
 }
 
-// spend has a truck left alone until there is an order that the rules allow it, and revive has it called again.
-func (b *Board) spend(truck int32) {
-	d := b.index.pools[truck].district
-	b.ledger.Trucks[truck].Spent, d.spent = true, append(d.spent, truck)
-	b.refile(truck)
-}
-
-func (b *Board) revive(truck int32) {
-	d := b.index.pools[truck].district
-	b.ledger.Trucks[truck].Spent, d.spent = false, slices.DeleteFunc(d.spent, func(t int32) bool { return t == truck })
-	b.refile(truck)
-}
-
 func (b *Board) owe(flag *bool, owes bool) {
 	switch {
 	case owes && !*flag:
@@ -222,4 +211,12 @@ func next[M any](list *[]M) *M {
 	var empty M
 	*list = append(*list, empty)
 	return &(*list)[len(*list)-1]
+}
+
+// reserve makes room at the end of one of an outbox's stores of lists. Earlier messages
+// keep the memory that they point into, so nothing is copied.
+func reserve[T any](store *[]T, room int) {
+	if cap(*store)-len(*store) < room {
+		*store = make([]T, 0, max(room, 2*cap(*store)))
+	}
 }

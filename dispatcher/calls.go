@@ -8,10 +8,6 @@ import (
 	"github.com/dray-fleet/dray/market"
 )
 
-// recallMinutes is how long after a change on the board a truck that passed is
-// called again. Without the pause, each award would call every charter.
-const recallMinutes = 5
-
 // Wake returns when the board next has a step to take if no news comes: the
 // present time, a later one, or +Inf.
 func (b *Board) Wake() float64 {
@@ -36,9 +32,7 @@ func (b *Board) Wake() float64 {
 	if b.market != firstFree {
 		wake = min(wake, b.nextDoubt().key)
 	}
-	if len(b.leaving) > 0 {
-		wake = min(wake, b.leaving[0].key)
-	}
+	wake = min(wake, b.leaving.first(), b.retries.first())
 	for _, truck := range b.passed {
 		if at := b.ledger.Trucks[truck].Recall; at > 0 {
 			wake = min(wake, at)
@@ -68,7 +62,7 @@ func (b *Board) recallPassed(changed bool) {
 	for _, truck := range b.passed {
 		a := &b.ledger.Trucks[truck]
 		if a.Recall == 0 && changed {
-			a.Recall = b.ledger.Now + recallMinutes
+			a.Recall = b.ledger.Now + market.RecallMinutes
 		}
 		if a.Recall > 0 && a.Recall <= b.ledger.Now {
 			a.Passed, a.Recall = false, 0
@@ -82,6 +76,9 @@ func (b *Board) recallPassed(changed bool) {
 
 // proceed takes the market's next step at this instant. The board must be settled.
 func (b *Board) proceed(out *market.Outbox) {
+	for b.retries.due(b.ledger.Now) {
+		b.revive(b.retries.ranking[0].number)
+	}
 	if b.market != firstFree && !b.sitting.open {
 		if b.doubt(out); !b.Settled() {
 			return
@@ -119,7 +116,7 @@ func (b *Board) call(truck int32, at float64, offers int32, out *market.Outbox) 
 	call.Now, call.Offers, call.Auction = at, offers, b.market != firstFree
 	if !b.show(truck, &call.Sight, out) {
 		out.Calls = out.Calls[:len(out.Calls)-1]
-		b.spend(truck)
+		b.spend(truck, b.retryAt(a, b.index.pools[truck].open.ranking...))
 		b.recall()
 		return false
 	}
@@ -189,7 +186,9 @@ func (b *Board) suits(a *Account, job *freight.Job) bool {
 }
 
 // Remind has a truck that is about to pass called again after a pause, even if the board does not change.
-func (b *Board) Remind(truck int32) { b.ledger.Trucks[truck].Recall = b.ledger.Now + recallMinutes }
+func (b *Board) Remind(truck int32) {
+	b.ledger.Trucks[truck].Recall = b.ledger.Now + market.RecallMinutes
+}
 
 // remindBidders is for a board that changes during a call. A truck that then
 // passes has not seen the change, and no other may come to wake it.

@@ -120,7 +120,7 @@ func (x *index) wanted(job *freight.Job) bool {
 		return x.borders.place(job).wanted
 	}
 	pools := x.districtOf(job).candidates(job)
-	return slices.ContainsFunc(pools[:], func(p *pool) bool { return p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed })
+	return slices.ContainsFunc(pools[:], func(p *pool) bool { return x.suits(p, job) })
 }
 
 // reserve makes room for so many more orders in the lists that hold most of them.
@@ -139,12 +139,22 @@ func (x *index) addOrder(job *freight.Job) *district {
 		d.list(job)
 	}
 	for _, p := range d.candidates(job) {
-		if p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed {
-			p.open.insert(urgency(job))
-			p.enliven()
-		}
+		x.offer(p, job)
 	}
 	return d
+}
+
+// suits reports whether there is a pool, and its type of truck may do a job.
+func (x *index) suits(p *pool, job *freight.Job) bool {
+	return p != nil && x.rules.Refuses(p.truckType, job) == freight.Allowed
+}
+
+// offer adds an open order to a pool that it suits.
+func (x *index) offer(p *pool, job *freight.Job) {
+	if x.suits(p, job) {
+		p.open.insert(urgency(job))
+		p.enliven()
+	}
 }
 
 func (x *index) removeOrder(job *freight.Job) {

@@ -74,8 +74,9 @@ type Account struct {
 	// Recall, which is 0 until the board has changed.
 	Passed bool
 	Recall float64
-	// Spent is true if the rules allow it none of the open orders.
+	// Spent is true if the rules allow it none of the open orders. Retry is when lighter traffic would change that, or 0.
 	Spent bool
+	Retry float64
 	// Broken is true once it has broken down.
 	Broken bool
 	// Silent is true from a missed reply until it is heard from again.

@@ -55,10 +55,11 @@ func (b *Board) borrow(d *district) bool {
 		return true
 	}
 	var spare ranking
+	latest := (now + b.cleared(d, math.Inf(1))) / 2 // no later arrival pays
 	for truck, p := range b.index.pools {
-		if a := &b.ledger.Trucks[truck]; p.district != d && a.movable() && (a.Spent || !p.hasOrders()) {
+		if a := &b.ledger.Trucks[truck]; p.district != d && (!p.hasOrders() || a.Spent) && a.movable() {
 			drive := freight.DriveMinutes(a.Outlook.At.Km(&urgent.Origin.Point))
-			if arrival := max(a.Outlook.Free, now) + drive; arrival < a.Outlook.ShiftEnd && (!b.rules.EUHours || a.Outlook.Driven+drive < freight.MaxDriving) {
+			if arrival := max(a.Outlook.Free, now) + drive; arrival < min(latest, a.Outlook.ShiftEnd) && (!b.rules.EUHours || a.Outlook.Driven+drive < freight.MaxDriving) {
 				spare = append(spare, rank{arrival, int32(truck)})
 			}
 		}
@@ -114,9 +115,7 @@ func (b *Board) move(truck int32, to *district) {
 	p, made := to.pool(a.Outlook.Type)
 	if made {
 		for _, r := range to.open.ranking {
-			if b.rules.Refuses(p.truckType, b.job(r.number)) == freight.Allowed {
-				p.open.insert(r)
-			}
+			b.index.offer(p, b.job(r.number))
 		}
 	}
 	a.Lent, a.Host = to.number != b.index.borders.homes[truck], to.number

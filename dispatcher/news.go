@@ -119,16 +119,9 @@ func (b *Board) open(order int32) {
 		return // two revisions came in one batch
 	}
 	entry.Status = Open
-	d := b.index.addOrder(entry.Job)
-	if len(d.spent) == 0 {
-		return
+	if d := b.index.addOrder(entry.Job); len(d.spent) > 0 {
+		b.rouse(d, entry.Job)
 	}
-	d.spent = slices.DeleteFunc(d.spent, func(truck int32) bool {
-		a := &b.ledger.Trucks[truck]
-		a.Spent = !b.allows(a, entry.Job)
-		b.refile(truck)
-		return !a.Spent
-	})
 }
 
 func (b *Board) report(r *market.Report, out *market.Outbox) {
@@ -156,7 +149,7 @@ func (b *Board) report(r *market.Report, out *market.Outbox) {
 	} else {
 		a.Position = r.State
 	}
-	if len(a.Schedule) == 0 {
+	if b.locate(r.Truck); len(a.Schedule) == 0 {
 		b.expect(r.Truck, &r.State)
 	}
 	switch r.What {

@@ -9,34 +9,19 @@ import (
 	"github.com/dray-fleet/dray/market"
 )
 
-// A watchlist holds the trucks that are on a trip with more orders to follow.
-type watchlist struct {
-	// ranking has them by when they would be doubted, and keys each truck's such time, or 0.
-	ranking
-	keys []float64
-}
-
-// watch puts a truck on or off the watchlist, as its account now requires.
+// watch puts a truck on the watchlist if it is on a trip with more orders to follow, and takes it off if not.
 func (b *Board) watch(truck int32) {
-	a, w, key := &b.ledger.Trucks[truck], &b.watched, 0.0
+	a, at := &b.ledger.Trucks[truck], math.Inf(1)
 	if !a.Standing && a.Serial > 0 && len(a.Schedule) > 0 {
-		key = exchange.DoubtedAt(&a.Position)
+		at = exchange.DoubtedAt(&a.Position)
 	}
-	if key == w.keys[truck] {
-		return
-	}
-	if w.keys[truck] != 0 {
-		w.remove(rank{w.keys[truck], truck})
-	}
-	if w.keys[truck] = key; key != 0 {
-		w.insert(rank{key, truck})
-	}
+	b.watchlist.put(truck, at)
 }
 
 // nextDoubt returns the next truck to be doubted and when, which is +Inf for none.
 // One that is overdue already is left alone until another of its district has nothing to do.
 func (b *Board) nextDoubt() rank {
-	for _, r := range b.watched.ranking {
+	for _, r := range b.watchlist.ranking {
 		if r.key > b.ledger.Now || b.standsFree(b.index.pools[r.number].district) {
 			return r
 		}

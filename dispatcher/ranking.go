@@ -2,8 +2,11 @@ package dispatcher
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
+
+	"github.com/dray-fleet/dray/internal/grow"
 )
 
 // A rank is an order or a truck, and the time by which it is sorted. Ties go to
@@ -114,4 +117,36 @@ func (q *queue) insert(r rank) {
 	q.ranking = q.memory[room-1 : room+n]
 	copy(q.ranking, q.ranking[1:at+1])
 	q.ranking[at] = r
+}
+
+// A roll is a ranking of trucks that remembers each one's key. The zero value is empty.
+type roll struct {
+	ranking
+	entries []struct {
+		key    float64
+		listed bool
+	}
+}
+
+// put lists a truck under a key, in place of any earlier one. +Inf takes it off.
+func (l *roll) put(truck int32, key float64) {
+	l.entries = grow.AtLeast(l.entries, int(truck)+1)
+	e := &l.entries[truck]
+	if e.listed {
+		if e.key == key {
+			return
+		}
+		l.remove(rank{e.key, truck})
+	}
+	if e.key, e.listed = key, !math.IsInf(key, 1); e.listed {
+		l.insert(rank{key, truck})
+	}
+}
+
+// first returns the lowest key, or +Inf.
+func (list ranking) first() float64 {
+	if len(list) == 0 {
+		return math.Inf(1)
+	}
+	return list[0].key
 }

@@ -85,7 +85,7 @@ func (b *Board) taker(from *district, entry *Entry) *district {
 				after, within = d, squared
 				break
 			}
-			if ahead == nil && b.market == trading && !entry.Referred && len(a.Schedule) > 0 && b.allowsFrom(&a.Position, job) {
+			if ahead == nil && b.market == trading && !entry.Referred && len(a.Schedule) > 0 && b.allowsAt(&a.Position, job, b.ledger.Now) {
 				ahead = d
 			}
 		}

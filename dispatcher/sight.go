@@ -21,7 +21,7 @@ const auctionUrgent = 16
 // returns false if the truck may do none of the open orders.
 func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool {
 	a := &b.ledger.Trucks[truck]
-	rest, from := b.index.pools[truck].open.ranking, len(out.Jobs)
+	rest := b.index.pools[truck].open.ranking
 	urgent := int(a.Scope.Urgent)
 	if a.Scope.Near <= 0 {
 		urgent = max(urgent, 1)
@@ -29,6 +29,8 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool 
 	if sight.Auction && a.Scope.Near <= 0 {
 		urgent = max(urgent, auctionUrgent)
 	}
+	reserve(&out.Jobs, min(urgent, len(rest))+min(int(a.Scope.Near), len(rest)))
+	from := len(out.Jobs)
 	for ; len(rest) > 0 && len(out.Jobs)-from < urgent; rest = rest[1:] {
 		if job := b.job(rest[0].number); b.rules.Basic || b.allows(a, job) {
 			out.Jobs = append(out.Jobs, job)
@@ -54,11 +56,14 @@ func (b *Board) show(truck int32, sight *policy.Sight, out *market.Outbox) bool 
 }
 
 // allows reports whether the rules let a truck do a job next.
-func (b *Board) allows(a *Account, job *freight.Job) bool { return b.allowsFrom(&a.Outlook, job) }
+func (b *Board) allows(a *Account, job *freight.Job) bool {
+	return b.allowsAt(&a.Outlook, job, b.ledger.Now)
+}
 
-func (b *Board) allowsFrom(truck *freight.State, job *freight.Job) bool {
+// allowsAt is the same for a truck in any state, and an award at any time.
+func (b *Board) allowsAt(truck *freight.State, job *freight.Job, now float64) bool {
 	// Most refusals on a full day are plain without pricing.
-	now := b.ledger.Now + b.options.Dials.Delay
+	now += b.options.Dials.Delay
 	if job.Cutoff < now || max(now, job.Earliest) > truck.ShiftEnd || job.Bars(truck.TruckTerms) != freight.Allowed {
 		return false
 	}
@@ -111,6 +116,7 @@ func (b *Board) showOthers(o *overview, want int, sight *policy.Sight, out *mark
 	for _, job := range sight.Jobs {
 		b.marks.add(job.Order)
 	}
+	reserve(&out.Jobs, min(want, len(o.open.ranking)))
 	from := len(out.Jobs)
 	for _, r := range o.open.ranking {
 		if len(out.Jobs)-from == want {
@@ -125,16 +131,15 @@ func (b *Board) showOthers(o *overview, want int, sight *policy.Sight, out *mark
 
 func (b *Board) showRivals(truck int32, want int, sight *policy.Sight, out *market.Outbox) {
 	// A truck with a claim is no rival for what is left, but may still spare the fleet a charter.
-	from, horizon, priced := len(out.Rivals), b.horizon(truck), b.ledger.Trucks[truck].Outlook.Priced()
-	outlooks := b.overview(truck).outlooks
-	out.Rivals = slices.Grow(out.Rivals, min(want, len(outlooks)))
+	outlooks, priced := b.outlooksInView(truck), b.ledger.Trucks[truck].Outlook.Priced()
+	reserve(&out.Rivals, min(want, len(outlooks)))
+	from := len(out.Rivals)
 	for _, r := range outlooks {
 		if len(out.Rivals)-from == want {
 			break
 		}
 		rival := &b.ledger.Trucks[r.number]
-		if r.number != truck && rival.available() && (!rival.Claims || priced) && b.index.pools[r.number].hasOrders() &&
-			b.sameCarrier(truck, r.number) && b.within(horizon, r.number) {
+		if r.number != truck && rival.available() && (!rival.Claims || priced) && b.index.pools[r.number].hasOrders() && b.sameCarrier(truck, r.number) {
 			out.Rivals = append(out.Rivals, policy.Rival{Truck: r.number, State: rival.Outlook})
 		}
 	}

@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dray-fleet/dray/exchange"
@@ -16,6 +17,18 @@ type Unsettled struct {
 	News float64
 	// Orders and Trucks are those that it concerns.
 	Orders, Trucks []int32
+	// Interruptions counts the times that trucks have dropped out of talks on it, or come back to them.
+	Interruptions int
+}
+
+// due returns how much of the news is still to be traded on. Each interruption brings
+// news of its own, so halving alone would let a carrier that comes and goes stop the fleet.
+func (u *Unsettled) due() float64 {
+	const mostInterruptions = 8
+	if u.Interruptions > mostInterruptions {
+		return 0
+	}
+	return math.Ldexp(u.News, -u.Interruptions)
 }
 
 // unsettle notes a reason to trade.
@@ -129,7 +142,7 @@ func (b *Board) convene() {
 	trucks, districts := b.concerned()
 	for _, truck := range trucks {
 		a := &b.ledger.Trucks[truck]
-		m := exchange.Member{Truck: truck, District: b.index.pools[truck].district.number, At: a.Position.At, Free: max(a.Position.Free, now), Jobs: make([]*freight.Job, len(a.Schedule))}
+		m := exchange.Member{Truck: truck, At: a.Position.At, Free: max(a.Position.Free, now), Jobs: make([]*freight.Job, len(a.Schedule))}
 		for i, order := range a.Schedule {
 			entry := &b.ledger.Orders[order]
 			if m.Jobs[i] = entry.Job; entry.Since < now {
@@ -145,16 +158,25 @@ func (b *Board) convene() {
 			}
 		}
 	}
-	s.agenda.Rounds = exchange.Rounds(b.options.Dials.Effort(), u.News, max(len(s.agenda.Members), min(len(b.ledger.Trucks), exchange.GroupSize)), held+len(s.agenda.Open))
+	s.agenda.Rounds = exchange.Rounds(b.effort(len(trucks)), u.due(), max(len(s.agenda.Members), min(len(b.ledger.Trucks), exchange.GroupSize)), held+len(s.agenda.Open))
 	s.open = len(s.agenda.Members) > 0 && s.agenda.Rounds > 0
 	if watch := b.options.Stopwatch; watch != nil && s.open {
-		s.open = watch.Start(u.News)
+		s.open = watch.Start(u.due())
 	}
 	if s.open {
 		s.Begin(&s.agenda)
 	} else {
 		*u = Unsettled{}
 	}
+}
+
+// effort returns the rounds for each order in talks among so many trucks. Among very many an order
+// soon meets a truck that suits it, and the second half of the usual rounds gains little.
+func (b *Board) effort(trucks int) float64 {
+	if b.options.Dials.Rounds == nil && trucks > market.LargeTalks {
+		return market.DefaultRounds / 2
+	}
+	return b.options.Dials.Effort()
 }
 
 // tender begins a round of the talks.

@@ -12,11 +12,8 @@ import (
 	"github.com/dray-fleet/dray/schedule"
 )
 
-// Groups stay together for regroupEvery rounds, and one grouping in mingleEvery crosses the districts' borders.
-const (
-	regroupEvery = 8
-	mingleEvery  = 8
-)
+// Groups stay together for regroupEvery rounds.
+const regroupEvery = 8
 
 // A group is the members who see each other's lots in a round.
 type group struct {
@@ -26,25 +23,13 @@ type group struct {
 	holders []int32
 }
 
-// regroup divides the members into groups of neighbours, differently each time,
-// and now and then without regard to their districts.
+// regroup divides the members into groups of neighbours, differently each time.
 func (t *Talks) regroup() {
 	if t.rounds > 0 && (t.rounds%regroupEvery != 0 || len(t.groups) == 1) {
 		return
 	}
 	t.groups = t.groups[:0]
-	if len(t.order) <= GroupSize || t.rounds/regroupEvery%mingleEvery == mingleEvery-1 {
-		t.divide(t.order)
-		return
-	}
-	district := func(seat int32) int32 { return t.agenda.Members[seat].District }
-	slices.SortStableFunc(t.order, func(a, b int32) int { return int(district(a) - district(b)) })
-	for from, to := 0, 1; from < len(t.order); to++ {
-		if to == len(t.order) || district(t.order[to]) != district(t.order[from]) {
-			t.divide(t.order[from:to])
-			from = to
-		}
-	}
+	t.divide(t.order)
 }
 
 func (t *Talks) divide(seats []int32) {

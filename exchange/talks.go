@@ -40,8 +40,6 @@ type Agenda struct {
 // A Member is a truck as the talks begin.
 type Member struct {
 	Truck int32
-	// District tells the trucks that mostly trade among themselves.
-	District int32
 	// At and Free are roughly where and when its schedule begins.
 	At   *freight.Stop
 	Free float64

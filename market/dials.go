@@ -45,6 +45,8 @@ type Dials struct {
 const (
 	DefaultRounds      = 24
 	DefaultChangePrice = 0.25
+	// Talks among more than LargeTalks trucks get half of DefaultRounds.
+	LargeTalks = 1000
 )
 
 // A Dial describes one of the [Dials], for flags and settings files.
@@ -60,7 +62,7 @@ type Dial struct {
 // AllDials lists the dials.
 var AllDials = []Dial{
 	{
-		"rounds", fmt.Sprintf("trade: the effort, in rounds for each order (`N`; default %v)", DefaultRounds), 1e6, false,
+		"rounds", fmt.Sprintf("trade: the effort, in rounds for each order (`N`; default %v, or half that among over %v trucks)", DefaultRounds, LargeTalks), 1e6, false,
 		(*Dials).Effort, func(d *Dials, x float64) { d.Rounds = &x },
 	},
 	{
