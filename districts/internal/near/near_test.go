@@ -34,3 +34,21 @@ func TestListsAreTheNearestStops(t *testing.T) {
 		}
 	}
 }
+
+func TestStopsAtOneAddressListDifferentNeighbours(t *testing.T) {
+	p := &cvrp.Problem{Points: slices.Repeat([]cvrp.Point{{X: 3, Y: 4}}, 500), Demands: make([]int, 500)}
+	listed := make([]int, p.Nodes())
+	for _, stop := range slices.Concat(Find(p, 10, 1)...) {
+		listed[stop]++
+	}
+	if least, most := slices.Min(listed[1:]), slices.Max(listed); least < 5 || most > 20 {
+		t.Errorf("a stop is on from %d to %d lists", least, most)
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	p := cvrp.Uniform(rand.New(rand.NewPCG(1, 1)), 30_000, 50)
+	for b.Loop() {
+		Find(p, 64, 1)
+	}
+}
