@@ -66,7 +66,7 @@ type Options struct {
 	From Routes
 	// NoSearch returns the first solution as it is.
 	NoSearch bool
-	// Learned sets up the Hierarchy and Flat starts. Its Flat and Seed are ignored.
+	// Learned sets up the Hierarchy and Flat starts. Its Flat, Threads and Seed are ignored.
 	Learned learned.Options
 	Threads int
 	Seed    uint64
@@ -181,9 +181,11 @@ func (s *solver) begin(ctx context.Context) (Routes, error) {
 		}
 		return construct.Sweep(p, hurry), nil
 	case Hierarchy, Flat:
-		s.Learned.Flat, s.Learned.Seed = s.Start == Flat, s.Seed
-		if result, err := learned.Solve(ctx, p, s.Learned); err == nil || !hurry() {
-			return result.Routes, err
+		s.Learned.Flat, s.Learned.Threads, s.Learned.Seed = s.Start == Flat, s.Threads, s.Seed
+		if result, err := learned.Solve(ctx, p, s.Learned); result.Routes != nil {
+			return result.Routes, nil
+		} else if !hurry() {
+			return nil, err
 		}
 		s.Start = Savings
 	}

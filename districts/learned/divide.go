@@ -41,11 +41,8 @@ func newDistrict(p *cvrp.Problem, stops []int) *district {
 	return d
 }
 
-// divideByLabel gives d a part for each label. Stops without one make a part too.
+// divideByLabel gives d a part for each label, if there are several. Stops without one make a part too.
 func (d *district) divideByLabel(p *cvrp.Problem) {
-	if p.Districts == nil {
-		return
-	}
 	var groups [][]int
 	index := map[string]int{}
 	for _, stop := range d.stops {
@@ -55,6 +52,9 @@ func (d *district) divideByLabel(p *cvrp.Problem) {
 			index[p.Districts[stop]] = i
 		}
 		groups[i] = append(groups[i], stop)
+	}
+	if len(groups) == 1 {
+		return
 	}
 	for _, stops := range groups {
 		d.parts = append(d.parts, newDistrict(p, stops))

@@ -7,7 +7,10 @@
 // centroids. At each of its steps the district network routes one district, and hands
 // back where the last vehicle stands and what load it has left; that vehicle goes on
 // into the next district. Both are attention encoder-decoders with capacity masks.
-// There is no local search here.
+//
+// Beyond the paper, the districts are then redrawn a few times around whole routes. The district
+// network routes each afresh, and the shorter routes stay. Every route is the network's
+// own work: nothing here moves or swaps a stop.
 //
 // The zero [Options] use the shipped weights and a beam whose width suits the
 // problem's size. Package training makes new weights.

@@ -3,28 +3,20 @@ package learned
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/dray-fleet/dray/districts/cvrp"
 	"github.com/dray-fleet/dray/districts/internal/routenet"
 )
 
-// handOvers is the most vehicles, each at the end of another tour, that a beam offers the next district.
-const handOvers = 8
-
 // cityWidth is the widest that the city network searches.
 const cityWidth = 16
 
-// mirrorWidth is the width from which two beams of half that, one on the mirror image, do better than one.
-const mirrorWidth = 32
-
-// A hierarchy is a run of Solve.
+// A hierarchy routes the districts in turn.
 type hierarchy struct {
 	problem *cvrp.Problem
 	options Options
-	rng     *rand.Rand
-	decoder routenet.Decoder
+	decoder
 	// legs are the ways in which the last district may have been routed, the most promising first.
 	legs []*leg
 }
@@ -130,48 +122,15 @@ func (h *hierarchy) routeStops(ctx context.Context, stops []int, exit *point) er
 	return nil
 }
 
-// decode returns at least one tour, the best first. Only a beam takes or gives more than one.
-func (h *hierarchy) decode(ctx context.Context, net *routenet.Network, task *routenet.Task, starts []routenet.Start, width int) ([]routenet.Tour, error) {
-	h.decoder.Read(net, task)
-	switch h.options.Decoding {
-	case Greedy:
-		return []routenet.Tour{h.decoder.Greedy(starts[0])}, ctx.Err()
-	case Sample:
-		tour, err := h.decoder.Sample(ctx, starts[0], width, h.rng)
-		return []routenet.Tour{tour}, err
-	}
-	keep := min(width, handOvers)
-	if width < mirrorWidth {
-		return h.decoder.Beam(ctx, starts, width, keep)
-	}
-	tours, err := h.decoder.Beam(ctx, starts, (width+1)/2, keep)
-	if err != nil {
-		return nil, err
-	}
-	h.decoder.Mirror()
-	mirrored, err := h.decoder.Beam(ctx, starts, width/2, keep)
-	tours = append(tours, mirrored...)
-	slices.SortStableFunc(tours, routenet.ByCost)
-	return tours, err
-}
-
 // result joins the best leg and those before it.
 func (h *hierarchy) result() (r Result) {
 	var legs []*leg
 	for l := h.legs[0]; l.before != nil; l = l.before {
 		legs = append(legs, l)
 	}
-	var route []int
+	r.Routes = cvrp.Routes{nil}
 	for _, l := range slices.Backward(legs) {
-		r.Districts = append(r.Districts, l.stops)
-		for _, visit := range l.Visits {
-			if visit == routenet.Home {
-				r.Routes, route = append(r.Routes, route), nil
-			} else {
-				route = append(route, l.stops[visit])
-			}
-		}
+		r.Districts, r.Routes = append(r.Districts, l.stops), drive(r.Routes, l.Tour, l.stops)
 	}
-	r.Routes = append(r.Routes, route)
 	return r
 }

@@ -36,7 +36,7 @@ const (
 type Options struct {
 	Model    Model
 	Decoding Decoding // Beam if empty
-	// Width is that of a beam, or the number of samples. Zero is [DefaultWidth].
+	// Width is that of a beam, or the number of samples. Zero goes by the number of stops.
 	Width int
 	// DistrictStops is the most stops that the district network routes at once.
 	// Larger districts are split. Zero is DefaultDistrictStops.
@@ -45,12 +45,23 @@ type Options struct {
 	IgnoreLabels bool
 	// Flat has the district network route all the stops at once, without a hierarchy.
 	Flat bool
-	// Seed decides samples, and the districts that are found.
+	// NoRedraw stops when each district has been routed once, as the paper does.
+	NoRedraw bool
+	// Threads redraw districts side by side, with the same result. Zero is one.
+	Threads int
+	// Seed decides samples, and the districts that are found or redrawn.
 	Seed uint64
 }
 
-// DefaultWidth returns the width for a problem: 200 up to 40 stops, 80 from 100 to
-// about 2,000, and 5 at 30,000.
+// The streams of a seed.
+const (
+	divideStream = iota
+	sampleStream
+	redrawStream
+)
+
+// DefaultWidth returns the width for a problem that is routed once: 200 up to 40 stops, 80 from
+// 100 to about 2,000, and 5 at 30,000. Where districts are redrawn, all the passes share it.
 func DefaultWidth(stops int) int {
 	stops = max(stops, 1)
 	return max(1, min(200, max(80, 8000/stops), 150_000/stops))
@@ -59,7 +70,7 @@ func DefaultWidth(stops int) int {
 // A Result is routes, and the districts in which they were made.
 type Result struct {
 	Routes cvrp.Routes
-	// Districts hold the stops that were routed together, in the order of their turns.
+	// Districts hold the stops that were first routed together, in the order of their turns.
 	Districts [][]int
 }
 
@@ -67,12 +78,12 @@ type Result struct {
 var ErrNoPoints = errors.New("the networks need the stops' coordinates, and this problem has only distances")
 
 func (o *Options) complete(stops int) error {
-	o.Decoding, o.Width, o.DistrictStops = cmp.Or(o.Decoding, Beam), cmp.Or(o.Width, DefaultWidth(stops)), cmp.Or(o.DistrictStops, DefaultDistrictStops)
+	o.Decoding, o.Threads, o.DistrictStops = cmp.Or(o.Decoding, Beam), max(o.Threads, 1), cmp.Or(o.DistrictStops, DefaultDistrictStops)
 	o.Model = Model{cmp.Or(o.Model.city, shipped().city), cmp.Or(o.Model.district, shipped().district)}
 	switch {
 	case !slices.Contains([]Decoding{Beam, Sample, Greedy}, o.Decoding):
 		return fmt.Errorf("decoding %q is none of %s, %s and %s", o.Decoding, Beam, Sample, Greedy)
-	case o.Width < 1 || o.Width > MaxWidth:
+	case o.Width < 0 || o.Width > MaxWidth:
 		return fmt.Errorf("width %d is not from 1 to %d", o.Width, MaxWidth)
 	case o.DistrictStops < 1 || o.DistrictStops > MaxFlatStops:
 		return fmt.Errorf("a district of %d stops is not from 1 to %d", o.DistrictStops, MaxFlatStops)
@@ -82,8 +93,8 @@ func (o *Options) complete(stops int) error {
 	return nil
 }
 
-// Solve routes a problem on one goroutine. Equal arguments give equal routes on one
-// kernel path. If ctx ends first, it returns that error and no routes.
+// Solve routes a problem. Equal arguments give equal routes on one kernel path. If ctx ends
+// first, it returns that error, beside routes if every district has been routed once.
 func Solve(ctx context.Context, p *cvrp.Problem, o Options) (Result, error) {
 	if err := p.Validate(); err != nil {
 		return Result{}, err
@@ -94,16 +105,28 @@ func Solve(ctx context.Context, p *cvrp.Problem, o Options) (Result, error) {
 	if err := o.complete(p.Nodes() - 1); err != nil || p.Nodes() == 1 {
 		return Result{}, err
 	}
+	p, members := byAddress(p)
+	effort, redraws := DefaultWidth(p.Nodes()-1), 0
 	city := newDistrict(p, routenet.AllStops(p))
 	if !o.Flat {
 		if !o.IgnoreLabels {
 			city.divideByLabel(p)
 		}
-		city.divide(p, o.DistrictStops, stream.New(o.Seed, stream.RouteDecoding, 0))
+		city.divide(p, o.DistrictStops, stream.New(o.Seed, stream.RouteDecoding, divideStream))
 	}
-	h := hierarchy{problem: p, options: o, rng: stream.New(o.Seed, stream.RouteDecoding, 1), legs: []*leg{{}}}
-	if err := h.route(ctx, city, nil); err != nil {
+	if city.parts != nil && !o.NoRedraw {
+		redraws = min(mostRedraws, effort/2)
+	}
+	o.Width = cmp.Or(o.Width, effort/(1+redraws))
+	h := hierarchy{problem: p, options: o, legs: []*leg{{}}}
+	h.decoding, h.rng = o.Decoding, stream.New(o.Seed, stream.RouteDecoding, sampleStream)
+	err := h.route(ctx, city, nil)
+	if err != nil {
 		return Result{}, err
 	}
-	return h.result(), nil
+	r := h.result()
+	r.Routes, err = redraw(ctx, p, r.Routes, o, redraws)
+	expand(r.Routes, members)
+	expand(r.Districts, members)
+	return r, err
 }

@@ -89,15 +89,21 @@ func TestRoutesAreAlwaysValid(t *testing.T) {
 		if all := slices.Concat(result.Districts...); len(all) != p.Nodes()-1 {
 			t.Fatalf("the districts hold %d of %d stops", len(all), p.Nodes()-1)
 		}
-		if !o.Flat && slices.ContainsFunc(result.Districts, func(d []int) bool { return len(d) > o.DistrictStops }) {
-			t.Fatalf("a district has more than %d stops", o.DistrictStops)
+		for _, district := range result.Districts {
+			addresses := map[cvrp.Point]bool{}
+			for _, stop := range district {
+				addresses[p.Points[stop]] = true
+			}
+			if !o.Flat && len(addresses) > o.DistrictStops {
+				t.Fatalf("a district has %d addresses, above %d", len(addresses), o.DistrictStops)
+			}
 		}
 	})
 }
 
 func TestLabelsAreServedInTurnAndVehiclesCarryOn(t *testing.T) {
 	p := cvrp.Clustered(seeded(2), 300, 6, 100)
-	result, _ := solve(t, p, learned.Options{Width: 4, DistrictStops: 30})
+	result, _ := solve(t, p, learned.Options{Width: 4, DistrictStops: 30, NoRedraw: true})
 	var labels []string
 	for _, stop := range slices.Concat(result.Routes...) {
 		labels = append(labels, p.Districts[stop])
@@ -107,6 +113,29 @@ func TestLabelsAreServedInTurnAndVehiclesCarryOn(t *testing.T) {
 	}
 	if !slices.ContainsFunc(result.Routes, func(r []int) bool { return p.Districts[r[0]] != p.Districts[r[len(r)-1]] }) {
 		t.Error("no vehicle goes on into another district")
+	}
+}
+
+func TestRedrawingShortensRoutesAlikeOnAnyNumberOfCores(t *testing.T) {
+	p := cvrp.Clustered(seeded(2), 400, 8, 100)
+	_, once := solve(t, p, learned.Options{Decoding: learned.Sample, Width: 2, NoRedraw: true})
+	one, redrawn := solve(t, p, learned.Options{Decoding: learned.Sample, Width: 2})
+	three, _ := solve(t, p, learned.Options{Decoding: learned.Sample, Width: 2, Threads: 3})
+	if redrawn > 0.99*once || !reflect.DeepEqual(one, three) {
+		t.Errorf("%v routed once, %v redrawn on one core, and %v on three", once, redrawn, p.Length(three.Routes))
+	}
+}
+
+func TestSmallStopsAtOneAddressShareAVehicle(t *testing.T) {
+	p := cvrp.Uniform(seeded(6), 120, 60)
+	copy(p.Points[61:], p.Points[1:])
+	result, _ := solve(t, p, learned.Options{Decoding: learned.Greedy})
+	for _, route := range result.Routes {
+		for i, stop := range route {
+			if stop <= 60 && !slices.Equal(route[i:min(i+2, len(route))], []int{stop, stop + 60}) {
+				t.Fatalf("stop %d is not followed by its neighbour in %v", stop, route)
+			}
+		}
 	}
 }
 
@@ -125,7 +154,7 @@ func TestSearchingShortensRoutes(t *testing.T) {
 
 func TestTheSeedDecidesTheRoutes(t *testing.T) {
 	p := cvrp.Uniform(seeded(3), 120, 50)
-	o := learned.Options{Decoding: learned.Sample, Width: 4, DistrictStops: 40}
+	o := learned.Options{Decoding: learned.Sample, Width: 2, DistrictStops: 40}
 	first, _ := solve(t, p, o)
 	again, _ := solve(t, p, o)
 	o.Seed++

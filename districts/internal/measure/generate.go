@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/dray-fleet/dray/districts/cvrp"
 )
@@ -31,5 +33,35 @@ func varied(seed uint64, stops int, perRoute float64) *cvrp.Problem {
 	}
 	p.Capacity = max(p.Capacity, int(math.Ceil(perRoute*float64(total)/float64(stops))))
 	p.Name, p.Metric = fmt.Sprintf("varied-%d-n%d-r%g", seed, stops, perRoute), cvrp.Rounded
+	return p
+}
+
+// towns returns a land in ten labelled districts whose stops lie in tight knots, often several at
+// one address, with a few in between. Each gets one parcel.
+func towns(seed uint64, stops, capacity int) *cvrp.Problem {
+	random := rand.New(rand.NewPCG(seed, 0))
+	p := cvrp.Uniform(random, stops, capacity)
+	p.Name, p.Districts = fmt.Sprintf("towns-%d-n%d", seed, stops), make([]string, stops+1)
+	about := func(at cvrp.Point, spread float64) cvrp.Point {
+		return cvrp.Point{X: at.X + spread*random.NormFloat64(), Y: at.Y + spread*random.NormFloat64()}
+	}
+	middle, centres := cvrp.Point{X: 0.5, Y: 0.5}, make([]cvrp.Point, 24)
+	for i := range centres {
+		centres[i] = about(middle, 0.18)
+	}
+	p.Points[0] = about(middle, 0.1)
+	for stop := 1; stop <= stops; stop++ {
+		at := about(centres[random.IntN(1+random.IntN(len(centres)))], 0.014)
+		switch earlier, kind := p.Points[1+random.IntN(stop)], random.Float64(); {
+		case kind < 0.02:
+			at = about(middle, 0.2)
+		case kind < 0.35:
+			at = earlier
+		case kind < 0.7:
+			at = about(earlier, 0.003)
+		}
+		seat := slices.MinFunc(centres[:10], func(a, b cvrp.Point) int { return cmp.Compare(at.Distance(a), at.Distance(b)) })
+		p.Points[stop], p.Demands[stop], p.Districts[stop] = at, 1, fmt.Sprint(slices.Index(centres, seat))
+	}
 	return p
 }

@@ -14,10 +14,12 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/dray-fleet/dray/districts"
 	"github.com/dray-fleet/dray/districts/cvrp"
+	"github.com/dray-fleet/dray/districts/learned"
 	"github.com/dray-fleet/dray/districts/routefile"
 )
 
@@ -66,11 +68,13 @@ func hongKong(path string) error {
 
 func starts(title string, problems ...*cvrp.Problem) error {
 	fmt.Printf("| %s | Alone | Seconds | After %d rounds a stop |\n|---|--:|--:|--:|\n", title, *rounds)
-	for _, start := range []districts.Start{districts.Savings, districts.Sweep, districts.Hierarchy, districts.Flat} {
+	for _, name := range []string{"savings", "sweep", "flat", "hierarchy --no-redraw", "hierarchy"} {
+		start, _, once := strings.Cut(name, " ")
 		var alone, seconds, searched float64
 		for _, p := range problems {
 			s, err := districts.Solve(context.Background(), p, districts.Options{
-				Start: start, Rounds: *rounds * (p.Nodes() - 1), NoSearch: *rounds == 0, Time: time.Hour, Threads: 1,
+				Start: districts.Start(start), Learned: learned.Options{NoRedraw: once},
+				Rounds: *rounds * (p.Nodes() - 1), NoSearch: *rounds == 0, Time: time.Hour, Threads: 1,
 			})
 			if err != nil {
 				return err
@@ -78,7 +82,7 @@ func starts(title string, problems ...*cvrp.Problem) error {
 			alone, seconds, searched = alone+s.StartLength, seconds+s.StartTime.Seconds(), searched+s.Length
 		}
 		n := float64(len(problems))
-		fmt.Printf("| `%s` | %.2f | %.3f | %.2f |\n", start, alone/n, seconds/n, searched/n)
+		fmt.Printf("| `%s` | %.2f | %.3f | %.2f |\n", name, alone/n, seconds/n, searched/n)
 	}
 	fmt.Println()
 	return nil
@@ -89,7 +93,7 @@ func tuning() error {
 	for _, p := range []*cvrp.Problem{
 		varied(1032, 700, 4), varied(1033, 700, 4.5), varied(1034, 800, 9), varied(1037, 800, 22),
 		varied(1051, 900, 23), varied(1052, 900, 16), varied(1053, 900, 24), varied(1055, 900, 12),
-		varied(1044, 4000, 12), varied(1046, 4000, 80),
+		varied(1044, 4000, 12), varied(1046, 4000, 80), towns(1000, 2000, 40), towns(1001, 2000, 40),
 	} {
 		s, err := districts.Solve(context.Background(), p, districts.Options{Rounds: cmp.Or(*rounds*(p.Nodes()-1), 1_500_000)})
 		if err != nil {

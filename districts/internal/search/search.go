@@ -223,7 +223,7 @@ func (s *search) tasks() []task {
 		if s.problem.Vehicles > 0 {
 			free = s.problem.Vehicles - len(tours)
 		}
-		groups := s.divide(tours, s.parts, random)
+		groups := near.Divide(s.problem, tours, func(t tour) []int { return t.stops }, s.parts, random)
 		random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 		for _, group := range groups {
 			empty := min(free, 3)
