@@ -3,12 +3,14 @@ package districts_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/bits"
 	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -21,7 +23,7 @@ func city(stops int) *districts.Problem {
 	return cvrp.Clustered(rand.New(rand.NewPCG(1, 1)), stops, 4, 50)
 }
 
-func solve(t *testing.T, p *districts.Problem, o districts.Options) *districts.Solution {
+func solve(t testing.TB, p *districts.Problem, o districts.Options) *districts.Solution {
 	t.Helper()
 	s, err := districts.Solve(t.Context(), p, o)
 	if err != nil {
@@ -127,6 +129,18 @@ func TestAFleetTooSmallForTheStartIsMet(t *testing.T) {
 	solve(t, p, districts.Options{Rounds: 60_000})
 }
 
+func TestAFleetWithNoRoomToSpareIsFilled(t *testing.T) {
+	// Each vehicle's load is cut into three demands, which lie anywhere.
+	random := rand.New(rand.NewPCG(2, 2))
+	p := cvrp.Uniform(random, 150, 200)
+	p.Vehicles = 50
+	for stop := 1; stop < p.Nodes(); stop += 3 {
+		a, b := 50+random.IntN(25), 50+random.IntN(25)
+		copy(p.Demands[stop:], []int{a, b, p.Capacity - a - b})
+	}
+	solve(t, p, districts.Options{Rounds: 20_000})
+}
+
 func TestWithoutTimeThereIsStillAnAnswer(t *testing.T) {
 	for _, start := range districts.Starts {
 		s := solve(t, city(300), districts.Options{Start: start, Time: 1})
@@ -170,8 +184,16 @@ func TestACancelledSolveSaysSo(t *testing.T) {
 	}
 }
 
-func BenchmarkRound(b *testing.B) {
-	if _, err := districts.Solve(b.Context(), city(1000), districts.Options{Rounds: b.N, Threads: 1}); err != nil {
-		b.Fatal(err)
+// BenchmarkStart makes the first answer.
+func BenchmarkStart(b *testing.B) {
+	for _, stops := range []int{100, 1000, 10_000, 30_000} {
+		p := cvrp.Uniform(rand.New(rand.NewPCG(1, 1)), stops, 100)
+		for _, start := range []districts.Start{districts.Savings, districts.Sweep, districts.Hierarchy} {
+			b.Run(fmt.Sprintf("%s/%d", start, stops), func(b *testing.B) {
+				for b.Loop() {
+					solve(b, p, districts.Options{Start: start, NoSearch: true, Time: time.Hour})
+				}
+			})
+		}
 	}
 }

@@ -58,16 +58,3 @@ func TestTheShippedNetworkNearsAKnownOptimum(t *testing.T) {
 		t.Errorf("greedy routes are %.2f long, and the best %.2f", length, optimum)
 	}
 }
-
-func BenchmarkSolve(b *testing.B) {
-	for _, stops := range []int{100, 1000, 30_000} {
-		p := cvrp.Uniform(seeded(1), stops, 50)
-		for _, decoding := range []learned.Decoding{learned.Greedy, learned.Beam} {
-			b.Run(fmt.Sprintf("%d/%s", stops, decoding), func(b *testing.B) {
-				for b.Loop() {
-					solve(b, p, learned.Options{Decoding: decoding})
-				}
-			})
-		}
-	}
-}

@@ -91,6 +91,12 @@ func (l *landscape) excess(t cvrp.Tally) float64 {
 		// Half of the checker's tolerance absorbs the drift of sums that are kept up to date.
 		excess += max(t.Length-l.problem.Reach(t.Service)*(1+5e-10), 0) / l.step
 	}
+	// Beyond a few units it counts ever more. Else one route would swallow another whenever its price was
+	// low, and scatter those stops far and wide when the price had risen.
+	const few = 2
+	if excess > few {
+		return excess * excess / few
+	}
 	return excess
 }
 

@@ -136,7 +136,7 @@ func (p *part) scan(stop int32, row []float64, nodes []int32, best offer, reach 
 		if front < back {
 			at, detour = link.prev, leg+front
 		}
-		if p.limited {
+		if p.limited || fine > 0 {
 			fine = route.price * (p.excess(p.grown(route.Tally, stop, detour)) - route.excess)
 		}
 		// One place in a hundred is overlooked, so that equal ruins can end differently.

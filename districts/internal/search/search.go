@@ -24,6 +24,9 @@ import (
 // Neighbours is how many of each stop's nearest the search has use for.
 const Neighbours = 64
 
+// patience is the share of the search for which annealing alone seeks a solution within the fleet.
+const patience = 0.15
+
 // Options say how long to search.
 type Options struct {
 	// Rounds, if set, replaces Deadline. The result then does not depend on Threads.
@@ -48,7 +51,10 @@ func Improve(ctx context.Context, p *cvrp.Problem, neighbours near.Lists, start 
 	s.best = blend(p, nil, tours)
 	s.plan(tours)
 	for ctx.Err() == nil && s.progress() < 1 {
-		s.epoch(ctx)
+		before := s.rounds
+		if s.epoch(ctx); s.best == nil && s.progress() > patience {
+			s.pack(ctx, s.rounds-before)
+		}
 	}
 	return s.best, s.rounds
 }
@@ -69,6 +75,7 @@ type search struct {
 
 	best           cvrp.Routes
 	rounds, epochs int
+	packer         *packer
 }
 
 func newLandscape(p *cvrp.Problem, neighbours near.Lists) *landscape {
@@ -212,6 +219,22 @@ func (s *search) epoch(ctx context.Context) {
 	}
 	for _, tours := range bests {
 		s.best = blend(s.problem, s.best, tours)
+	}
+}
+
+// pack gives a packer about the time of so many rounds. If that finds a solution, annealing goes on from there.
+func (s *search) pack(ctx context.Context, rounds int) {
+	const tradesPerRound = 1000
+	if s.packer == nil {
+		s.packer = newPacker(s.problem, s.chains[0], stream.New(s.Seed, stream.Routing))
+	}
+	tours := s.packer.pack(ctx, spell{until: s.Deadline}, tradesPerRound*rounds)
+	if tours == nil {
+		return
+	}
+	// The routes may still be too long, and then the next packer starts from what annealing has by then.
+	if s.best, s.packer = blend(s.problem, nil, tours), nil; s.best != nil {
+		s.chains = slices.Repeat([][]tour{tours}, len(s.chains))
 	}
 }
 

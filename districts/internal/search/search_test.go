@@ -68,6 +68,21 @@ func TestAnExcessThatOutlastsASpellGetsDearerOnEveryRoute(t *testing.T) {
 	}
 }
 
+func TestNoRouteSwallowsAnotherWhileItsPriceIsLow(t *testing.T) {
+	// Two full vans to one far town. A stop's share of the way there and back is 10.
+	problem := &cvrp.Problem{Points: slices.Repeat([]cvrp.Point{{X: 100}}, 41), Demands: slices.Repeat([]int{1}, 41), Capacity: 20}
+	problem.Points[0], problem.Demands[0] = cvrp.Point{}, 0
+	var all []int
+	for stop := range 40 {
+		all = append(all, stop+1)
+	}
+	p := part{landscape: newLandscape(problem, near.Find(problem, Neighbours, 1))}
+	p.load([]tour{{all[:20], 5}, {all[20:], 5}}, 0, 1)
+	if last, _, _ := p.anneal(t.Context(), spell{rounds: 2 * batch, temperature: 1}); len(last) != 2 {
+		t.Errorf("the routes are now %v", last)
+	}
+}
+
 func TestBlendTakesTheBetterOfEachRegion(t *testing.T) {
 	p := &cvrp.Problem{
 		Points:   []cvrp.Point{{}, {X: 1}, {X: 2}, {X: -1}, {X: -2}, {Y: 1}, {Y: 2}},
