@@ -1,5 +1,5 @@
 # The figures of docs/routing.md. They need a quiet machine.
-.PHONY: route-x route-large route-classic route-scores route-size route-starts route-tuning route-fuzz
+.PHONY: route-x route-large route-classic route-scores route-starts route-tuning route-fuzz
 
 BENCH_ROUTE = $(PYTHON) scripts/bench_route.py $(DRAY) $(SHARED)/data/cvrplib
 MEASURE_ROUTE = $(GO) run ./districts/internal/measure
@@ -7,7 +7,7 @@ MEASURE_ROUTE = $(GO) run ./districts/internal/measure
 route-x: build
 	$(BENCH_ROUTE) X
 
-route-large route-classic route-scores route-size: route-%: build
+route-large route-classic route-scores: route-%: build
 	$(BENCH_ROUTE) $*
 
 # ROUTE_ROUNDS are for each stop.

@@ -2,18 +2,16 @@
 """Measure dray route on CVRPLIB: bench_route.py DRAY FOLDER TABLE [PATTERN...].
 
 FOLDER has the folders X, large and classic, with each .vrp file beside its best known .sol. TABLE is
-"scores", "size", or the name of one of those folders; patterns pick some of its files. Needs Linux and a
+"scores", or the name of one of those folders; patterns pick some of its files. Needs Linux and a
 quiet machine. Prints Markdown. Routes between points are checked here too, apart from dray's checker.
 """
 
 import math
 import os
-import random
 import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
@@ -75,19 +73,7 @@ def scores() -> None:
     print(f"All {len(solutions)} solutions are valid and score their stated cost.")
 
 
-def size(stops: int = 30_000) -> None:
-    draw = random.Random(1)
-    nodes = range(1, stops + 2)
-    lines = [f"DIMENSION: {stops + 1}", "CAPACITY: 100", "EDGE_WEIGHT_TYPE: EUC_2D", "NODE_COORD_SECTION"]
-    lines += [f"{node} {draw.randrange(20_000)} {draw.randrange(20_000)}" for node in nodes]
-    lines += ["DEMAND_SECTION", *(f"{node} {draw.randint(1, 9) * (node > 1)}" for node in nodes), "DEPOT_SECTION 1 -1"]
-    print(f"| {stops:,} uniform stops | Length | Seconds | MB |\n|---|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as scratch:
-        problem = Path(scratch, "large.vrp")
-        problem.write_text("\n".join(lines))
-        for flags in ("--no-search", "--no-search --start sweep", "--no-search --start hierarchy", "--time 10s"):
-            solution, seconds, megabytes = route(problem, *flags.split())
-            print(f"| `{flags}` | {checked(problem, solution):,.0f} | {seconds:.2f} | {megabytes:.0f} |")
-
-
-{"scores": scores, "size": size}.get(table, gaps)()
+if table == "scores":
+    scores()
+else:
+    gaps()

@@ -24,6 +24,7 @@ type routeOutputs struct {
 
 var routeFormats = map[string]func(io.Writer, *districts.Problem, districts.Routes) error{
 	"sol": routefile.WriteSolution, "csv": routefile.WriteCSV, "json": routefile.WriteJSON, "geojson": routefile.WriteGeoJSON,
+	"xlsx": routefile.WriteWorkbook,
 }
 
 func routeFormat(path string) string {
@@ -33,7 +34,7 @@ func routeFormat(path string) string {
 func (o *routeOutputs) register(flags *pflag.FlagSet) {
 	optionalChoiceVar(flags, &o.format, "format", "what to print (default: sol for a CVRPLIB file, csv for a table)", "sol", "csv", "json", "geojson")
 	flags.BoolVar(&o.json, "json", false, "the same as --format json")
-	flags.StringArrayVar(&o.plans, "plan", nil, "also write the routes to `FILE`, repeatable: .sol, .csv, .json or .geojson")
+	flags.StringArrayVar(&o.plans, "plan", nil, "also write the routes to `FILE`, repeatable: .sol, .csv, .xlsx, .json or .geojson")
 	flags.StringVar(&o.page, "report", "", "write a page with a map to `FILE`; it works offline")
 }
 
@@ -45,7 +46,7 @@ func (o *routeOutputs) check(file *routefile.File, inputs []string) error {
 	formats, paths := []string{o.format}, slices.Clone(o.plans)
 	for _, path := range o.plans {
 		if formats = append(formats, routeFormat(path)); routeFormats[routeFormat(path)] == nil {
-			return badInputf("--plan %q: the name must end in .sol, .csv, .json or .geojson", path)
+			return badInputf("--plan %q: the name must end in .sol, .csv, .xlsx, .json or .geojson", path)
 		}
 	}
 	if file.Places == nil && slices.Contains(formats, "geojson") {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/dray-fleet/dray/districts/learned"
 	"github.com/dray-fleet/dray/districts/learned/training"
 	"github.com/dray-fleet/dray/internal/outfile"
 	"github.com/dray-fleet/dray/train"
@@ -47,11 +48,11 @@ func trainRouteCommand() *cobra.Command {
 	choiceVar(flags, (*string)(&s.Level), "level", "the network to train", string(training.District), string(training.City))
 	choiceVar(flags, (*string)(&s.Baseline), "baseline", "what a tour's time is judged against", string(training.Shared), string(training.Critic))
 	routeSettingFlags(flags, s)
-	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "how many cores to use, up to --tasks")
-	flags.StringVar(&f.out, "out", "", "where to keep the weights")
+	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "use `N` cores, up to --tasks")
+	flags.StringVar(&f.out, "out", "", "keep the weights in `FILE`")
 	flags.BoolVar(&f.resume, "resume", false, "carry on from the checkpoint beside --out, under its settings or other --steps")
-	flags.BoolVar(&f.force, "force", false, "start afresh even if an unfinished run's checkpoint lies beside --out")
-	flags.DurationVar(&f.limit, "time", 0, "save and stop after this long, such as 5m")
+	flags.BoolVar(&f.force, "force", false, "replace whatever is at --out, even an unfinished run, and keep no copy")
+	flags.DurationVar(&f.limit, "time", 0, "save and stop after this `DURATION`, such as 5m")
 	flags.IntVar(&f.until, "until", 0, "save and stop at this `STEP`")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
@@ -59,21 +60,21 @@ func trainRouteCommand() *cobra.Command {
 
 // routeSettingFlags binds the settings that are numbers, and leaves them as they are.
 func routeSettingFlags(flags *pflag.FlagSet, s *training.Settings) {
-	flags.IntVar(&s.Steps, "steps", s.Steps, "how many times the weights move")
-	flags.IntVar(&s.Tasks, "tasks", s.Tasks, "tasks in a step")
-	flags.IntVar(&s.Tours, "tours", s.Tours, "tours drawn for each task")
-	flags.IntVar(&s.Stops, "stops", s.Stops, "the most stops, or districts, in a task")
-	flags.Float64Var(&s.Rate, "rate", s.Rate, "the learning rate")
-	flags.Float64Var(&s.Leader, "leader", s.Leader, "the extra advantage of a task's best tour, under the shared baseline")
-	flags.Float64Var(&s.Entropy, "entropy", s.Entropy, "the reward for keeping choices open")
-	flags.IntVar(&s.Shape.Width, "encoder-width", s.Shape.Width, "the width of the encoder")
-	flags.IntVar(&s.Shape.Layers, "encoder-layers", s.Shape.Layers, "the layers of the encoder")
-	flags.IntVar(&s.Shape.Glimpse, "glimpse-width", s.Shape.Glimpse, "the width of the decoder's first layer")
-	flags.IntVar(&s.Shape.Pointer, "pointer-width", s.Shape.Pointer, "the width of its second")
-	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the weights, the tasks and the tours")
+	flags.IntVar(&s.Steps, "steps", s.Steps, "move the weights `N` times")
+	flags.IntVar(&s.Tasks, "tasks", s.Tasks, "draw `N` tasks in a step")
+	flags.IntVar(&s.Tours, "tours", s.Tours, "draw `N` tours of each task")
+	flags.IntVar(&s.Stops, "stops", s.Stops, "put up to `N` stops, or districts, in a task")
+	flags.Float64Var(&s.Rate, "rate", s.Rate, "the learning `RATE`")
+	flags.Float64Var(&s.Leader, "leader", s.Leader, "add `N` to the advantage of a task's best tour, under the shared baseline")
+	flags.Float64Var(&s.Entropy, "entropy", s.Entropy, "the `WEIGHT` of the reward for keeping choices open")
+	flags.IntVar(&s.Shape.Width, "encoder-width", s.Shape.Width, "make the encoder `N` wide")
+	flags.IntVar(&s.Shape.Layers, "encoder-layers", s.Shape.Layers, "give the encoder `N` layers")
+	flags.IntVar(&s.Shape.Glimpse, "glimpse-width", s.Shape.Glimpse, "make the decoder's first layer `N` wide")
+	flags.IntVar(&s.Shape.Pointer, "pointer-width", s.Shape.Pointer, "make the decoder's second layer `N` wide")
+	flags.Uint64Var(&s.Seed, "seed", s.Seed, "the seed `N` of the weights, the tasks and the tours")
 }
 
-func (f *trainRouteFlags) begin(flags *pflag.FlagSet, checkpoint string) (*training.Trainer, error) {
+func (f *trainRouteFlags) begin(cmd *cobra.Command, checkpoint string) (*training.Trainer, error) {
 	if data, err := os.ReadFile(checkpoint); err == nil && !f.force {
 		old, err := training.Resume(data)
 		if err != nil {
@@ -89,11 +90,15 @@ func (f *trainRouteFlags) begin(flags *pflag.FlagSet, checkpoint string) (*train
 	s.Baseline = f.given.Baseline
 	routeSettingFlags(again, &s)
 	again.VisitAll(func(flag *pflag.Flag) {
-		if given := flags.Lookup(flag.Name); given.Changed {
+		if given := cmd.Flags().Lookup(flag.Name); given.Changed {
 			cobra.CheckErr(flag.Value.Set(given.Value.String()))
 		}
 	})
-	return training.New(s)
+	t, err := training.New(s)
+	if err == nil && !f.force {
+		err = setAside(cmd, func(path string) (any, error) { return nil, loadRouteWeights(new(learned.Model), path) }, f.out, checkpoint)
+	}
+	return t, err
 }
 
 func (f *trainRouteFlags) carryOn(cmd *cobra.Command, checkpoint string) (t *training.Trainer, err error) {
@@ -129,7 +134,7 @@ func (f *trainRouteFlags) run(cmd *cobra.Command) (err error) {
 	if f.resume {
 		t, err = f.carryOn(cmd, checkpoint)
 	} else {
-		t, err = f.begin(cmd.Flags(), checkpoint)
+		t, err = f.begin(cmd, checkpoint)
 	}
 	if err == nil {
 		err = outfile.Check(f.out)

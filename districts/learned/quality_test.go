@@ -11,6 +11,7 @@ import (
 
 	"github.com/dray-fleet/dray/districts/cvrp"
 	"github.com/dray-fleet/dray/districts/learned"
+	"github.com/dray-fleet/dray/internal/nn"
 )
 
 var instances = flag.Int("instances", 0, "measure the shipped networks on so many uniform instances of each size")
@@ -56,5 +57,24 @@ func TestTheShippedNetworkNearsAKnownOptimum(t *testing.T) {
 	}
 	if _, length := solve(t, p, learned.Options{Decoding: learned.Greedy}); length > 1.01*optimum {
 		t.Errorf("greedy routes are %.2f long, and the best %.2f", length, optimum)
+	}
+}
+
+func BenchmarkSolve(b *testing.B) {
+	for _, c := range []struct {
+		stops    int
+		decoding learned.Decoding
+	}{{100, learned.Greedy}, {100, learned.Beam}, {1000, learned.Beam}} {
+		p := cvrp.Uniform(seeded(1), c.stops, 50)
+		for _, path := range nn.Kernels() {
+			b.Run(fmt.Sprintf("%s/%d/%s", c.decoding, c.stops, path), func(b *testing.B) {
+				if err := nn.UseKernel(path); err != nil {
+					b.Fatal(err)
+				}
+				for b.Loop() {
+					solve(b, p, learned.Options{Decoding: c.decoding})
+				}
+			})
+		}
 	}
 }

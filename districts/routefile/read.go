@@ -1,5 +1,5 @@
 // Package routefile reads routing problems from CVRPLIB files and from tables of stops,
-// and writes their routes as CVRPLIB solutions, CSV, JSON, GeoJSON and a page with a map.
+// and writes their routes as CVRPLIB solutions, CSV, XLSX, JSON, GeoJSON and a page with a map.
 package routefile
 
 import (
@@ -133,7 +133,7 @@ func Read(r io.Reader, o Options) (*File, error) {
 
 func (o Options) check() error {
 	var faults cvrp.Faults
-	names := []string{"capacity", "vehicles", "max-length", "max-duration", "speed", "detour", "area-km"}
+	names := []string{"capacity", "vehicles", "max-length", "max-duration", "kmh", "detour", "area-km"}
 	for i, figure := range []float64{o.Capacity, float64(o.Vehicles), o.MaxLength, o.MaxDuration, o.Speed, o.Detour, o.AreaKm} {
 		if !(figure >= 0 && figure <= cvrp.MaxFigure) {
 			faults.Addf("--%s is %v; it must be above 0 and at most %g", names[i], figure, cvrp.MaxFigure)

@@ -61,7 +61,19 @@ func readStops(r io.Reader, o Options) (*draft, error) {
 			faults.Addf("row %d (id %.40q): %v", stop.row, stop.id, stop.fault)
 		}
 	}
+	if !s.onGlobe() && likeDegrees(stops) {
+		d.notef("x and y are taken to lie in a plane; if they are degrees, name them with --map lon=COLUMN --map lat=COLUMN")
+	}
 	return d, faults.Err()
+}
+
+// likeDegrees reports whether x and y lie as a town's longitudes and latitudes do: close together, and far from 0.
+func likeDegrees(stops []stop) bool {
+	x, y := stops[0].at[0], stops[0].at[1]
+	far := func(s stop) bool {
+		return s.fault == nil && math.Hypot(s.at[0]-x, s.at[1]-y) >= min(5, math.Hypot(x, y)/4)
+	}
+	return onGlobe(cvrp.LatLon{Lat: y, Lon: x}) && !slices.ContainsFunc(stops, far)
 }
 
 func (d *draft) add(s *sheet, stop stop, detour float64) {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/dray-fleet/dray/dayfile/table"
 	"github.com/dray-fleet/dray/districts/cvrp"
 )
@@ -56,17 +58,17 @@ type visit struct {
 
 // visits returns a route's calls, with the depot at both ends.
 func visits(p *cvrp.Problem, number int, route []int) []visit {
-	var calls []visit
+	var list []visit
 	aboard, at, length, service := p.Tally(route).Load, 0, 0.0, 0.0
 	for i, node := range slices.Concat([]int{0}, route, []int{0}) {
 		aboard, length = aboard-p.Demands[node], length+p.Distance(at, node)
-		calls = append(calls, visit{
+		list = append(list, visit{
 			node, number, i, id(p, node), district(p, node),
 			p.Quantity(p.Demands[node]), p.Quantity(aboard), tidy(length), tidy(p.Duration(length, service)),
 		})
 		at, service = node, service+p.ServiceAt(node)
 	}
-	return calls
+	return list
 }
 
 func id(p *cvrp.Problem, node int) string {
@@ -87,6 +89,26 @@ func tidy(figure float64) float64 { return math.Round(figure*1e6) / 1e6 }
 
 func plain(figure float64) string { return strconv.FormatFloat(figure, 'f', -1, 64) }
 
+// calls returns a header, and a row of texts and numbers for each call of each route, the depot's included.
+func calls(p *cvrp.Problem, routes cvrp.Routes) [][]any {
+	rows := [][]any{{"route", "sequence", "id", "district", "x", "y", "demand", "aboard", "distance", "arrival"}}
+	if p.Places != nil {
+		copy(rows[0][4:], []any{"lat", "lon"})
+	}
+	for r, route := range routes {
+		for _, v := range visits(p, r+1, route) {
+			var first, second any = "", ""
+			if p.Places != nil {
+				first, second = p.Places[v.node].Lat, p.Places[v.node].Lon
+			} else if p.Points != nil {
+				first, second = p.Points[v.node].X, p.Points[v.node].Y
+			}
+			rows = append(rows, []any{float64(v.Route), float64(v.Sequence), v.ID, v.District, first, second, v.Demand, v.Aboard, v.Distance, v.Arrival})
+		}
+	}
+	return rows
+}
+
 // WriteCSV writes a row for each call of each route, the depot's included.
 func WriteCSV(w io.Writer, p *cvrp.Problem, routes cvrp.Routes) error {
 	text := bufio.NewWriter(w)
@@ -94,25 +116,39 @@ func WriteCSV(w io.Writer, p *cvrp.Problem, routes cvrp.Routes) error {
 	if strings.ContainsFunc(strings.Join(slices.Concat(p.IDs, p.Districts), ""), func(r rune) bool { return r > unicode.MaxASCII }) {
 		_, _ = text.WriteRune('\ufeff') // Flush reports any error.
 	}
-	records := [][]string{{"route", "sequence", "id", "district", "x", "y", "demand", "aboard", "distance", "arrival"}}
-	if p.Places != nil {
-		copy(records[0][4:], []string{"lat", "lon"})
-	}
-	for r, route := range routes {
-		for _, v := range visits(p, r+1, route) {
-			var first, second string
-			if p.Places != nil {
-				first, second = plain(p.Places[v.node].Lat), plain(p.Places[v.node].Lon)
-			} else if p.Points != nil {
-				first, second = plain(p.Points[v.node].X), plain(p.Points[v.node].Y)
+	var records [][]string
+	for _, row := range calls(p, routes) {
+		record := make([]string, len(row))
+		for i, cell := range row {
+			switch cell := cell.(type) {
+			case string:
+				record[i] = table.Guard(cell)
+			case float64:
+				record[i] = plain(cell)
 			}
-			records = append(records, []string{
-				strconv.Itoa(v.Route), strconv.Itoa(v.Sequence), table.Guard(v.ID), table.Guard(v.District),
-				first, second, plain(v.Demand), plain(v.Aboard), plain(v.Distance), plain(v.Arrival),
-			})
 		}
+		records = append(records, record)
 	}
 	return errors.Join(csv.NewWriter(text).WriteAll(records), text.Flush())
+}
+
+// WriteWorkbook writes the rows of [WriteCSV] as XLSX, where an id such as 007 stays text.
+func WriteWorkbook(w io.Writer, p *cvrp.Problem, routes cvrp.Routes) (err error) {
+	book := excelize.NewFile()
+	defer func() { err = errors.Join(err, book.Close()) }()
+	sheet, err := book.NewStreamWriter(book.GetSheetName(0))
+	if err != nil {
+		return err
+	}
+	for i, row := range calls(p, routes) {
+		if err := sheet.SetRow("A"+strconv.Itoa(i+1), row); err != nil {
+			return err
+		}
+	}
+	if err := sheet.Flush(); err != nil {
+		return err
+	}
+	return book.Write(w)
 }
 
 // WriteJSON writes the total length, and each route's stops and figures.

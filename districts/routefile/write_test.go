@@ -5,9 +5,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/dray-fleet/dray/dayfile/table"
 	"github.com/dray-fleet/dray/districts/cvrp"
 	"github.com/dray-fleet/dray/districts/routefile"
 	"github.com/dray-fleet/dray/internal/browsertest"
@@ -40,6 +42,16 @@ func TestCSVFollowsEachVehicle(t *testing.T) {
 	// 4.51 km at 30 km/h, and 15 minutes of service.
 	if !strings.Contains(lines[4], ",24.02") {
 		t.Errorf("the first vehicle is back at %q", lines[4])
+	}
+}
+
+func TestAWorkbookKeepsIDsAsText(t *testing.T) {
+	book, err := table.Read(strings.NewReader(written(t, routefile.WriteWorkbook)), table.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := []string{book.Rows[1].Cell(2), book.Rows[2].Cell(2), book.Rows[1].Cell(6)}; len(book.Rows) != 12 || !slices.Equal(got, []string{"007", "=cmd()", "12.5"}) {
+		t.Errorf("%d rows, with %q", len(book.Rows), got)
 	}
 }
 

@@ -2,6 +2,7 @@ package training_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -123,4 +124,23 @@ func FuzzResume(f *testing.F) {
 			t.Errorf("a checkpoint resumed, but its weights do not load: %v", err)
 		}
 	})
+}
+
+// BenchmarkStep takes steps from the middle of a run, when tasks have their full size.
+func BenchmarkStep(b *testing.B) {
+	for _, level := range []training.Level{training.District, training.City} {
+		for _, path := range nn.Kernels() {
+			b.Run(string(level)+"/"+path, func(b *testing.B) {
+				trainer := must(training.New(training.Defaults(level)))
+				trainer.Done = trainer.Settings.Steps / 2
+				err := nn.UseKernel(path)
+				for b.Loop() {
+					err = cmp.Or(err, trainer.Step(1))
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			})
+		}
+	}
 }
