@@ -165,6 +165,13 @@ func TestOddShapesAreRouted(t *testing.T) {
 	}
 }
 
+func TestABriefSearchShortensOneLongRoute(t *testing.T) {
+	p := cvrp.Uniform(rand.New(rand.NewPCG(1, 1)), 5000, 1e9)
+	if s := solve(t, p, districts.Options{Rounds: 10_000}); s.Length > 0.97*s.StartLength {
+		t.Errorf("search made %v of %v", s.Length, s.StartLength)
+	}
+}
+
 func TestAGivenSolutionIsCheckedAndNeverWorsened(t *testing.T) {
 	p := city(100)
 	good := solve(t, p, districts.Options{Rounds: 20_000})

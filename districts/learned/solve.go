@@ -36,7 +36,7 @@ const (
 type Options struct {
 	Model    Model
 	Decoding Decoding // Beam if empty
-	// Width is that of a beam, or the number of samples. Zero goes by the number of stops.
+	// Width is that of a beam, or the number of samples. Zero is [DefaultWidth].
 	Width int
 	// DistrictStops is the most stops that the district network routes at once.
 	// Larger districts are split. Zero is DefaultDistrictStops.
@@ -60,8 +60,8 @@ const (
 	redrawStream
 )
 
-// DefaultWidth returns the width for a problem that is routed once: 200 up to 40 stops, 80 from
-// 100 to about 2,000, and 5 at 30,000. Where districts are redrawn, all the passes share it.
+// DefaultWidth returns the width for a problem: 200 up to 40 stops, 80 from 100 to
+// about 2,000, and 5 at 30,000.
 func DefaultWidth(stops int) int {
 	stops = max(stops, 1)
 	return max(1, min(200, max(80, 8000/stops), 150_000/stops))
@@ -106,7 +106,7 @@ func Solve(ctx context.Context, p *cvrp.Problem, o Options) (Result, error) {
 		return Result{}, err
 	}
 	p, members := byAddress(p)
-	effort, redraws := DefaultWidth(p.Nodes()-1), 0
+	o.Width = cmp.Or(o.Width, DefaultWidth(p.Nodes()-1))
 	city := newDistrict(p, routenet.AllStops(p))
 	if !o.Flat {
 		if !o.IgnoreLabels {
@@ -114,10 +114,6 @@ func Solve(ctx context.Context, p *cvrp.Problem, o Options) (Result, error) {
 		}
 		city.divide(p, o.DistrictStops, stream.New(o.Seed, stream.RouteDecoding, divideStream))
 	}
-	if city.parts != nil && !o.NoRedraw {
-		redraws = min(mostRedraws, effort/2)
-	}
-	o.Width = cmp.Or(o.Width, effort/(1+redraws))
 	h := hierarchy{problem: p, options: o, legs: []*leg{{}}}
 	h.decoding, h.rng = o.Decoding, stream.New(o.Seed, stream.RouteDecoding, sampleStream)
 	err := h.route(ctx, city, nil)
@@ -125,7 +121,9 @@ func Solve(ctx context.Context, p *cvrp.Problem, o Options) (Result, error) {
 		return Result{}, err
 	}
 	r := h.result()
-	r.Routes, err = redraw(ctx, p, r.Routes, o, redraws)
+	if city.parts != nil && !o.NoRedraw {
+		r.Routes, err = redraw(ctx, p, r.Routes, o)
+	}
 	expand(r.Routes, members)
 	expand(r.Districts, members)
 	return r, err

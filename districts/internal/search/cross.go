@@ -32,10 +32,15 @@ func (p *part) cross(allowed float64) {
 		return
 	}
 	if ra == rb {
-		tally := first.Tally
-		tally.Length += cost
-		if cost+first.price*(p.excess(tally)-first.excess) < allowed {
-			p.reverse(a, b, forthA)
+		before, after := *first, *first
+		after.Length += cost
+		if after.excess = p.excess(after.Tally); cost+first.price*(after.excess-before.excess) < allowed {
+			if !forthA {
+				a, b = nextA, nextB
+			}
+			p.reverse(a, b)
+			*first = after
+			p.account(&before, first)
 		}
 		return
 	}
@@ -78,13 +83,20 @@ func (p *part) walk(piece int, from int32, forth bool) (t cvrp.Tally) {
 	return t
 }
 
-// reverse turns round the stretch of a route from beyond the earlier of two stops up to the later.
-func (p *part) reverse(a, b int32, forth bool) {
-	r := p.links[a].route
-	first, _ := p.beside(p.stops+r, forth)
-	p.walk(0, first, forth)
-	stops := p.pieces[0]
-	i, j := slices.Index(stops, a), slices.Index(stops, b)
-	slices.Reverse(stops[min(i, j)+1 : max(i, j)+1])
-	p.thread(r, stops)
+// reverse cuts a route's ring after two nodes, and turns round the shorter of the two stretches.
+func (p *part) reverse(a, b int32) {
+	links := p.links
+	for x, y := a, b; x != b; x, y = links[x].next, links[y].next {
+		if y == a {
+			a, b = b, a
+			break
+		}
+	}
+	first, beyond := links[a].next, links[b].next
+	for at := first; at != beyond; at = links[at].prev {
+		l := &links[at]
+		l.prev, l.next, l.in, l.out = l.next, l.prev, l.out, l.in
+	}
+	p.connect(a, b)
+	p.connect(first, beyond)
 }

@@ -160,7 +160,7 @@ func (s *search) schedule() spell {
 	// it could not mend what heat undoes; long routes need heat sooner.
 	const coldest, leastHot, mostHot = 0.022, 0.08, 0.7
 	stops, expected, done := float64((s.problem.Nodes()-1)*len(s.chains)), s.expected(), min(s.progress(), 1)
-	hottest := min(max(expected/stops/600*max(1, s.meanSize/12), leastHot), mostHot)
+	hottest := min(max(expected/stops/600*min(max(1, s.meanSize/12), 8), leastHot), mostHot)
 	// A spell is a fiftieth of the search, but long enough to repay loading, and no longer than 20 rounds a stop.
 	rounds := min(max(expected/50, 2*stops), 20*stops)
 	return spell{
