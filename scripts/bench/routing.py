@@ -15,7 +15,8 @@ PEER_SECONDS = 5
 def generate(stops: int) -> None:
     """Uniform stops, about 20 to a vehicle, as a CVRPLIB file and as a table of degrees."""
     draw = random.Random(stops)
-    nodes = [(n + 1, draw.randrange(20_000), draw.randrange(20_000), n and draw.randint(1, 9)) for n in range(stops + 1)]
+    nodes = [(n, draw.randrange(20_000), draw.randrange(20_000), draw.randint(1, 9)) for n in range(2, stops + 2)]
+    nodes.insert(0, (1, 10_000, 10_000, 0))
     lines = [f"DIMENSION: {stops + 1}", "CAPACITY: 100", "EDGE_WEIGHT_TYPE: EUC_2D", "NODE_COORD_SECTION"]
     lines += [f"{n} {x} {y}" for n, x, y, _ in nodes] + ["DEMAND_SECTION"] + [f"{n} {d}" for n, _, _, d in nodes]
     (SCRATCH / f"{stops}.vrp").write_text("\n".join(lines))
