@@ -71,8 +71,6 @@ type node struct {
 	opened atomic.Int64
 
 	messages, bytes atomic.Int64
-	// ballast is never touched, and so takes no memory. Without it, a small heap is collected every few dozen packets.
-	ballast []byte
 }
 
 func (n *node) start(maxBytes int) (err error) {
@@ -80,7 +78,6 @@ func (n *node) start(maxBytes int) (err error) {
 	if err != nil {
 		return err
 	}
-	n.ballast = make([]byte, 32<<20)
 	server, client := insecure.NewCredentials(), insecure.NewCredentials()
 	if n.Identity != nil {
 		server, client = credentials.NewTLS(n.Identity.Server()), credentials.NewTLS(n.Identity.Client(""))

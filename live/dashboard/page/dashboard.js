@@ -86,7 +86,7 @@ function drawTruck() {
   fill("truck-actions", truck?.status === "broken-down" ? button("Back in service", () => tell("ready"))
     : truck && button("Mark a breakdown", () => confirm(`Has ${chosen} broken down? Its orders will go to other trucks.`) && tell("breakdown"), "danger"),
   truck && truck.status !== "broken-down" && button("Report a delay", () => ask.delay(truck.id)));
-  const census = Object.entries(Object.groupBy(page.trucks, (t) => t.unavailable && t.status === "idle" ? "unavailable" : t.status)).map(([what, some]) => `${some.length} ${what.replace("-", " ")}`).sort((a, b) => parseInt(b, 10) - parseInt(a, 10));
+  const census = Object.entries(Object.groupBy(page.trucks, (t) => t.unavailable && ["idle", "off-duty"].includes(t.status) ? "unavailable" : t.status)).map(([what, some]) => `${some.length} ${what.replace("-", " ")}`).sort((a, b) => parseInt(b, 10) - parseInt(a, 10));
   byId("readout").textContent = !truck ? `Trucks now: ${census.join(", ")}.`
     : `${truck.type} truck ${truck.status === "busy" ? fleet.describe(fleet.trucks[at], now) : `${chosen}: ${truck.status.replace("-", " ")}.`}${truck.unavailable ? " Its worker is out of reach." : ""}`;
   const time = (name) => (stop) => stop.times && page.clock(stop.times[name]);
