@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dray-fleet/dray/internal/nn"
 	"github.com/dray-fleet/dray/sim"
 	"github.com/dray-fleet/dray/whatif/internal/planted"
 )
@@ -111,13 +112,17 @@ func BenchmarkHistory(b *testing.B) {
 
 // BenchmarkSimulation times one of a fleet's simulations, of conditions and decisions drawn at random.
 func BenchmarkSimulation(b *testing.B) {
+	defer nn.UseKernel(nn.Kernel()) //nolint:errcheck // it is in use
 	for name, size := range map[string]sim.Scenario{"small": {Number: 2}, "usual": {Number: 4}, "tenfold": {Number: 4, Scale: 10}} {
-		b.Run(name, func(b *testing.B) {
-			f, rng := must(NewFleet(must(sim.Draw(size, 2000)), name, DefaultFleetSpec())), rand.New(rand.NewPCG(1, 1))
-			s := &simulator{Fleet: f, options: &Options{Threads: 1}}
-			for b.Loop() {
-				must(s.play(b.Context(), []trial{{[2]set{f.draw(conditions, rng), f.draw(decisions, rng)}, rng.Uint64()}}))
-			}
-		})
+		for _, kernel := range nn.Kernels() {
+			b.Run(name+"/"+kernel, func(b *testing.B) {
+				must(0, nn.UseKernel(kernel))
+				f, rng := must(NewFleet(must(sim.Draw(size, 2000)), name, DefaultFleetSpec())), rand.New(rand.NewPCG(1, 1))
+				s := &simulator{Fleet: f, options: &Options{Threads: 1}}
+				for b.Loop() {
+					must(s.play(b.Context(), []trial{{[2]set{f.draw(conditions, rng), f.draw(decisions, rng)}, rng.Uint64()}}))
+				}
+			})
+		}
 	}
 }

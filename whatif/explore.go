@@ -12,13 +12,14 @@ import (
 
 // The shares of the search's simulations. The first are drawn at random, and the next
 // in rounds from what the coevolution favours. The rest go to refining each side in
-// turn, twice; the responses have what is left over the second time.
+// turn, twice; the responses have what is left over the second time. They get most,
+// since the worst risks stand out early and the best responses differ by less than the noise.
 const (
 	randomShare               = 0.2
 	guidedShare, guidedRounds = 0.1, 2
-	firstRisksShare           = 0.24
-	firstResponsesShare       = 0.14
-	secondRisksShare          = 0.12
+	firstRisksShare           = 0.14
+	firstResponsesShare       = 0.2
+	secondRisksShare          = 0.07
 )
 
 // An explorer builds a fleet's history in rounds, searching on it after each.
@@ -187,12 +188,4 @@ func (x *explorer) learn(ctx context.Context) (err error) {
 	x.experiment = experiment
 	x.list, err = s.shortlist(ctx, match, x.proven, o.Seed)
 	return err
-}
-
-// doubt says why the history supports no advice, or returns "".
-func (x *explorer) doubt() string {
-	if slices.Max(x.costs) == 0 {
-		return "nothing was late on any simulated day; allow more disruptions or harder ones"
-	}
-	return x.account.doubt()
 }

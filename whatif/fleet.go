@@ -82,8 +82,8 @@ func (f *Fleet) checkSeeds() int {
 func (f *Fleet) searchSimulations() int { return f.spec.Simulations - f.checkSeeds()*checkPairings }
 
 // Advise builds a history by simulation, coevolves on a surrogate of it, refines the
-// best in the simulator, and checks the finalists on fresh seeds. If the surrogate finds
-// nothing to go by, the result says so in its Refusal.
+// best in the simulator, and checks the finalists on fresh seeds. If nothing is found
+// that hurts, the result says so in its Refusal.
 func (f *Fleet) Advise(ctx context.Context, o Options) (*Result, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -94,16 +94,36 @@ func (f *Fleet) Advise(ctx context.Context, o Options) (*Result, error) {
 	}
 	r := newResult(FromFleet, f.name, o.Seed)
 	r.Rows, r.Conditions, r.Decisions = len(x.trials), len(f.catalogues[conditions].words), len(f.catalogues[decisions].words)
-	r.Surrogate, r.Outcome = x.account, latenessOutcome
-	if r.Refusal = x.doubt(); r.Refusal == "" {
-		if err := x.check(ctx, r); err != nil {
+	r.Surrogate, r.Outcome = x.account, x.outcome()
+	if slices.Max(x.costs) == 0 {
+		r.Refusal = "nothing was late on any simulated day; allow more disruptions or harder ones"
+		return r, nil
+	}
+	unchecked := *r
+	err := x.check(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if r.weighDoubt(&unchecked); r.Refusal == "" && f.spec.Random {
+		if r.Check.Rematch, err = x.rematch(ctx, r); err != nil {
 			return nil, err
 		}
 	}
-	if x.costly {
-		r.Outcome = costOutcome
-	}
+	r.Outcome = x.outcome()
 	return r, nil
+}
+
+// weighDoubt deals with a surrogate that does not beat chance. The findings were refined and
+// measured in the simulator, so they stand if they hurt there. Otherwise the check is undone.
+func (r *Result) weighDoubt(unchecked *Result) {
+	switch doubt := r.Surrogate.doubt(); {
+	case doubt == "":
+	case r.Risks[0].Usual.Value > r.Usual.Value:
+		r.Notes = append(r.Notes, "The surrogate does not beat chance, so worse risks and better responses may have been missed; more simulations help. The figures are the simulator's, and hold.")
+	default:
+		*r = *unchecked
+		r.Refusal = doubt
+	}
 }
 
 // check gives a result the explorer's finalists, with their figures in the simulator.
@@ -135,10 +155,7 @@ func (x *explorer) check(ctx context.Context, r *Result) error {
 	if r.promoted() {
 		r.Notes = append(r.Notes, "Where the fresh seeds cannot tell findings apart, the first place goes by all the simulations.")
 	}
-	if x.spec.Random {
-		r.Check.Rematch, err = x.rematch(ctx, r)
-	}
-	return err
+	return nil
 }
 
 // factor returns what a part does to the cost. A response's is that on its worst case,

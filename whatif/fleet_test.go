@@ -217,3 +217,14 @@ func TestADayThatIsNeverLateGetsNoAdvice(t *testing.T) {
 		t.Errorf("refusal %q", r.Refusal)
 	}
 }
+
+func TestWhereTheSurrogateFailsTheSimulatorSaysIfThereIsAdvice(t *testing.T) {
+	for risk, refused := range map[float64]bool{100: true, 150: false} {
+		unchecked := Result{Surrogate: &Surrogate{Score: Score{AUC: 0.6, AUCError: 0.1}}}
+		r := unchecked
+		r.Usual, r.Risks = Figure{Value: 100}, []Finding{{Usual: Figure{Value: risk}}}
+		if r.weighDoubt(&unchecked); (r.Refusal != "") != refused || (r.Risks == nil) != refused || (r.Notes == nil) != refused {
+			t.Errorf("with a risk of %v the result is %+v", risk, r)
+		}
+	}
+}

@@ -65,6 +65,14 @@ func (s *simulator) count(k *freight.KPIs) {
 	}
 }
 
+// outcome says what the costs of the days so far measure.
+func (s *simulator) outcome() string {
+	if s.costly {
+		return costOutcome
+	}
+	return latenessOutcome
+}
+
 // pairings returns the trials of every set of conditions with every set of decisions, all on the same few seeds.
 func (s *simulator) pairings(sets [2][]set, seeds int, purpose use) (trials []trial) {
 	for _, c := range sets[conditions] {

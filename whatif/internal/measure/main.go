@@ -1,4 +1,4 @@
-// Command measure prints the figures on tables that docs/whatif.md gives.
+// Command measure prints the figures on tables that docs/whatif-method.md gives.
 //
 //	go run ./whatif/internal/measure [-seed N] [-seeds N] [SCMS.csv]
 //
