@@ -45,6 +45,7 @@ type kernelSet struct {
 	transpose func(dst, src *float32, dstRow, srcRow, blocks int)
 
 	// The functions in portable.go define the rest.
+	keepNonzero        func(terms []term, values []float32, row uint32) int
 	dot                func(x, y []float32) float32
 	axpy               func(y []float32, alpha float32, x []float32)
 	scale              func(x []float32, alpha float32)

@@ -104,3 +104,6 @@ func layerNormGradAVX512(dIn []float32, dGain []float32, dOut []float32, unit []
 
 //go:noescape
 func transposeAVX2(dst *float32, src *float32, dstRow int, srcRow int, blocks int)
+
+//go:noescape
+func keepNonzeroAVX2(terms []uint64, values []float32, row uint32) int

@@ -9,6 +9,7 @@ import (
 
 var portable = kernelSet{
 	name:               "portable",
+	keepNonzero:        keepNonzeroGo,
 	dot:                dotGo,
 	axpy:               axpyGo,
 	scale:              scaleGo,
@@ -64,6 +65,15 @@ func (p *product) finish() {
 	if p.relu {
 		rectify(p.c)
 	}
+}
+
+// keepNonzeroGo makes a term of each value but zero, for the rows from row on, and counts them.
+// The terms must have room for all the values, and termSlack more.
+func keepNonzeroGo(terms []term, values []float32, row uint32) (n int) {
+	for i, value := range values {
+		n = keep(terms, n, value, row+uint32(i))
+	}
+	return n
 }
 
 func dotGo(x, y []float32) float32 {

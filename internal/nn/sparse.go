@@ -54,27 +54,11 @@ func (s *Sparse) Put(offset int, values []float32) {
 	s.runs, s.inOrder = append(s.runs, run{values, int32(s.rows - 1), int32(offset)}), false
 }
 
-// keepNonzero makes a term of each value but zero, and counts them, without a branch on the values.
-//
-//go:noinline
-func keepNonzero(terms []term, values []float32, row uint32) (n uint64) {
-	// A load may have to wait until the places of earlier stores are known, so several go first.
-	for ; len(values) >= 6; values, row = values[6:], row+6 {
-		a, b, c, d, e, f := values[0], values[1], values[2], values[3], values[4], values[5]
-		n = keep(terms, keep(terms, keep(terms, n, a, row), b, row+1), c, row+2)
-		n = keep(terms, keep(terms, keep(terms, n, d, row+3), e, row+4), f, row+5)
-	}
-	for i, value := range values {
-		n = keep(terms, n, value, row+uint32(i))
-	}
-	return n
-}
-
-// keep writes term n, and returns the number of the next: the same if the value is zero.
-func keep(terms []term, n uint64, value float32, row uint32) uint64 {
+// keep writes term n, and returns the number of the next: the same if the value is zero. It has no branch.
+func keep(terms []term, n int, value float32, row uint32) int {
 	bits := uint64(math.Float32bits(value))
 	terms[n] = bits<<32 | uint64(row)
-	return n + -bits>>63
+	return n + int(-bits>>63)
 }
 
 // sort puts the runs by rising offset, so that a row's come in the same order in
@@ -132,7 +116,7 @@ func (s *Sparse) addProduct(ws *Workspace, out, w Matrix) {
 			r := &runs[i]
 			width := int32(len(r.values))
 			ahead = min(max(ahead+1, r.offset+width), r.offset+2*width)
-			to := from + int32(keepNonzero(terms[from:], r.values, uint32(r.offset)))
+			to := from + int32(active.keepNonzero(terms[from:], r.values, uint32(r.offset)))
 			list[i], from = series{r.row, from, to, ahead * int32(w.Stride)}, to
 		}
 		addSeries(out, w, w, list, terms)
@@ -167,16 +151,16 @@ func transposeStack(ws *Workspace, stack []run, stride int) ([]series, []term) {
 	list, terms := ws.terms.room(width, fetch(stack))
 	from := 0
 	for k := range list {
-		to := from + int(keepColumn(terms[from:], stack, k))
+		to := from + keepColumn(terms[from:], stack, k)
 		list[k], from = series{int32(offset + k), int32(from), int32(to), int32((offset + width + k) * stride)}, to
 	}
 	return list, terms
 }
 
-// keepColumn is keepNonzero for one column of a stack.
+// keepColumn makes a term of each value but zero in one column of a stack, and counts them.
 //
 //go:noinline
-func keepColumn(terms []term, stack []run, column int) (n uint64) {
+func keepColumn(terms []term, stack []run, column int) (n int) {
 	for i := range stack {
 		n = keep(terms, n, stack[i].values[column], uint32(stack[i].row))
 	}
@@ -189,7 +173,11 @@ type termBuffer struct {
 	terms []term
 }
 
+// termSlack is how far past its last term a kernel may write.
+const termSlack = 8
+
 func (b *termBuffer) room(list, terms int) ([]series, []term) {
+	terms += termSlack
 	b.list, b.terms = slices.Grow(b.list[:0], list)[:list], slices.Grow(b.terms[:0], terms)[:terms]
 	return b.list, b.terms
 }

@@ -54,6 +54,23 @@ func TestSparseInputEqualsDense(t *testing.T) {
 	})
 }
 
+func TestEveryPatternOfZerosGivesThePortableTerms(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		for pattern := range 1 << 11 {
+			values := edgeOfMemory(t, pattern%20+1)
+			for i := range values {
+				values[i] = float32(pattern>>(i%11)&1) * float32(i+1)
+			}
+			room := len(values) + termSlack
+			got, want := make([]term, room+1), make([]term, room)
+			n := active.keepNonzero(got[:room], values, 70)
+			if want = want[:keepNonzeroGo(want, values, 70)]; !slices.Equal(got[:n], want) || got[room] != 0 {
+				t.Fatalf("%v gives %x, want %x", values, got, want)
+			}
+		}
+	})
+}
+
 func TestASparseRowDoesNotDependOnItsBatch(t *testing.T) {
 	eachKernel(t, func(t *testing.T) {
 		var layout Layout

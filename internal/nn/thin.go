@@ -29,7 +29,7 @@ func (d *Dense) forwardThin(ws *Workspace, weights []float32, x, out Matrix) {
 	for i := range x.Rows {
 		row := out.RowRange(i, i+1)
 		copy(row.Data, d.Bias(weights))
-		list[0] = series{to: int32(keepNonzero(terms, x.Row(i), 0))}
+		list[0] = series{to: int32(active.keepNonzero(terms, x.Row(i), 0))}
 		addSeries(row, w, w, list, terms)
 		if d.ReLU {
 			rectify(row)

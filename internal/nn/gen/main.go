@@ -25,5 +25,6 @@ func main() {
 		s.layerNormGrad()
 	}
 	transpose()
+	keepNonzero()
 	Generate()
 }

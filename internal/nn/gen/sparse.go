@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -85,4 +87,49 @@ func (at seriesCursor) emit(t tileShape) {
 	for _, pointer := range []reg.Register{at.c, at.b, at.ahead} {
 		LEAQ(t.at(pointer, t.vectors), pointer)
 	}
+}
+
+// nonzeroLanes has eight bytes for each mask of zero lanes: the other lanes' numbers,
+// placed so that they are in order once two vectors have been interleaved.
+func nonzeroLanes() Mem {
+	table := GLOBL("nonzeroLanes", RODATA|NOPTR)
+	for zeros := range 1 << avx2.lanes {
+		var entry uint64
+		places := []int{0, 1, 4, 5, 2, 3, 6, 7}
+		for lane := range avx2.lanes {
+			if zeros>>lane&1 == 0 {
+				entry, places = entry|uint64(lane)<<(8*places[0]), places[1:]
+			}
+		}
+		DATA(8*zeros, U64(entry))
+	}
+	return table
+}
+
+// keepNonzero emits a kernel that both paths share, since most runs are short.
+func keepNonzero() {
+	s, lanes := avx2, nonzeroLanes()
+	s.function("keepNonzero", "func(terms []uint64, values []float32, row uint32) int", func() {
+		terms, values, table, n := base("terms"), base("values"), GP64(), GP64()
+		row, zero := s.broadcast("row"), s.splat(0)
+		LEAQ(lanes, table)
+		XORQ(n, n)
+		s.each(s.span("values"), func(at cursor) {
+			v, rows, pairs, zeros := at.load(values), s.vec(), s.vec(), GP64()
+			VPCMPEQD(zero, v, pairs)
+			VMOVMSKPS(pairs, zeros.As32())
+			VPMOVZXBD(Mem{Base: table, Index: zeros, Scale: 8}, rows)
+			VPERMD(v, rows, v)
+			VPADDD(row, rows, rows)
+			for half, interleave := range []func(...Op){VPUNPCKLDQ, VPUNPCKHDQ} {
+				interleave(v, rows, pairs)
+				VMOVUPS(pairs, Mem{Base: terms, Index: n, Scale: termSize, Disp: 4 * s.lanes * half})
+			}
+			POPCNTQ(zeros, zeros)
+			ADDQ(U8(s.lanes), n)
+			SUBQ(zeros, n)
+			VPADDD(constant(math.Float32frombits(uint32(s.lanes))), row, row)
+		})
+		Store(n, ReturnIndex(0))
+	})
 }
