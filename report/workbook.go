@@ -120,7 +120,7 @@ func (d *Day) addDrivers(b *book, drivers []driver) {
 			long:   len(drivers) > 1,
 			header: []string{"driver", "from", "until", "minutes", "step", "order", "at", "to", "km", "note"},
 			align:  "lrrrllllrl",
-			widths: []float64{12, b.timeWidth, b.timeWidth, 9, 24, 12, 25, 25, 7, 27},
+			widths: []float64{12, b.timeWidth, b.timeWidth, 9, 24, 12, 28, 28, 7, 27},
 			rows: func(yield func([]any) bool) {
 				for v := range drivers {
 					for i := range drivers[v].steps {

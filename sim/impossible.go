@@ -8,14 +8,21 @@ func Impossible(setup *freight.Setup) []freight.Unserved {
 	var impossible []freight.Unserved
 	var lost []int32
 	followers := map[int32][]int32{}
+	// able holds the truck that last suited an order of each type, which is tried first.
+	able := map[freight.Zone]int{}
 	for number := range int32(len(setup.Jobs)) {
 		job, nearest := &setup.Jobs[number], freight.PinnedElsewhere
-		for i := 0; i < len(setup.Trucks) && nearest != freight.Allowed; i++ {
+		i := able[job.Type]
+		for range setup.Trucks {
 			if truck := &setup.Trucks[i]; !noNearer(setup.Rules, truck, job, job.Release, nearest) {
 				nearest = min(nearest, setup.Rules.Refuses(truck.Type, job)|setup.Rules.Price(truck, job, job.Release).Refusal)
 			}
+			if nearest == freight.Allowed {
+				break
+			}
+			i = (i + 1) % len(setup.Trucks)
 		}
-		if nearest == freight.Allowed {
+		if able[job.Type] = i; nearest == freight.Allowed {
 			followers[job.Follows] = append(followers[job.Follows], number)
 			continue
 		}

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import multiprocessing
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -65,8 +66,9 @@ def write_day(orders: int) -> None:
 
 
 def commands() -> None:
-    for orders in SIZES:
-        write_day(orders)
+    # A command's peak memory counts its parent's, so another process builds the files.
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        pool.map(write_day, SIZES)
     play = "{n}.json --market first-free --policy earliest-deadline"
     run = f"run {play} --engine direct"
     table("`dray`, by orders", *(f"{orders:,}" for orders in SIZES))
