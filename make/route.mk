@@ -1,4 +1,4 @@
-# The figures of docs/routing.md. They need a quiet machine.
+# The figures of docs/routing.md. They need a quiet machine. Speed is in `make bench PARTS=routing`.
 .PHONY: route-x route-large route-classic route-scores route-starts route-tuning route-fuzz
 
 BENCH_ROUTE = $(PYTHON) scripts/bench_route.py $(DRAY) $(SHARED)/data/cvrplib

@@ -1,7 +1,7 @@
 """Route a CVRPLIB X instance with OR-Tools, and print the solution: ortools_route.py FILE SECONDS.
 
-It starts from savings and goes on by guided local search. Distances and demands are handed over
-whole, so no Python runs during the search, and only the search counts against the time.
+It starts from savings or, if that fails, from cheapest insertion with the time anew, and goes on by
+guided local search. Distances and demands are handed over whole, so no Python runs during the search.
 """
 
 import importlib
@@ -17,19 +17,21 @@ head, points_text, demands_text, _ = re.split(r"[A-Z_]+_SECTION", Path(sys.argv[
 points = [[float(word) for word in line.split()[1:]] for line in points_text.strip().splitlines()]
 demands = [int(word) for word in demands_text.split()[1::2]]
 capacity = int(re.findall(r"CAPACITY\s*:\s*(\d+)", head)[0])
-vehicles = math.ceil(1.15 * sum(demands) / capacity)
+vehicles = math.ceil(1.2 * sum(demands) / capacity)
 
-manager = solver.RoutingIndexManager(len(points), vehicles, 0)
-model = solver.RoutingModel(manager)
 distances = [[math.floor(math.dist(a, b) + 0.5) for b in points] for a in points]
-model.SetArcCostEvaluatorOfAllVehicles(model.RegisterTransitMatrix(distances))
-model.AddDimension(model.RegisterUnaryTransitVector(demands), 0, capacity, True, "load")
-parameters = solver.DefaultRoutingSearchParameters()
-parameters.first_solution_strategy = enums.FirstSolutionStrategy.SAVINGS
-parameters.local_search_metaheuristic = enums.LocalSearchMetaheuristic.GUIDED_LOCAL_SEARCH
-parameters.time_limit.FromSeconds(int(sys.argv[2]))
-solution = model.SolveWithParameters(parameters)
-if not solution:
+manager = solver.RoutingIndexManager(len(points), vehicles, 0)
+for start in [enums.FirstSolutionStrategy.SAVINGS, enums.FirstSolutionStrategy.PARALLEL_CHEAPEST_INSERTION]:
+    model = solver.RoutingModel(manager)
+    model.SetArcCostEvaluatorOfAllVehicles(model.RegisterTransitMatrix(distances))
+    model.AddDimension(model.RegisterUnaryTransitVector(demands), 0, capacity, True, "load")
+    parameters = solver.DefaultRoutingSearchParameters()
+    parameters.first_solution_strategy = start
+    parameters.local_search_metaheuristic = enums.LocalSearchMetaheuristic.GUIDED_LOCAL_SEARCH
+    parameters.time_limit.FromSeconds(int(sys.argv[2]))
+    if solution := model.SolveWithParameters(parameters):
+        break
+else:
     sys.exit("OR-Tools found no solution in that time")
 
 for vehicle in range(vehicles):

@@ -63,7 +63,7 @@ func (o *routeOutputs) check(file *routefile.File, inputs []string) error {
 // allowance is the time to keep back for starting, checking and writing.
 func (o *routeOutputs) allowance(file *routefile.File) time.Duration {
 	files := len(o.plans) + min(len(o.page), 1)
-	return 30*time.Millisecond + time.Duration(file.Nodes()*(2+10*files))*time.Microsecond
+	return 30*time.Millisecond + time.Duration(file.Nodes()*(3+15*files))*time.Microsecond
 }
 
 // write writes the files, and then to stdout unless it is nil.
