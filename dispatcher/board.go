@@ -50,19 +50,19 @@ type Board struct {
 	ledger  Ledger
 
 	// The rest follows from the ledger, or is scratch memory.
-	index   index
-	filed   []bool  // whether each truck is in its pool's idle list
-	passed  []int32 // the trucks whose accounts say so
-	leaving ranking // the trucks that wait to set off, by when they will
-	// These have trucks by when they would be doubted; by when lighter traffic would allow a spent one an order; and, under a narrow view, from south to north.
-	watchlist, retries, latitudes roll
-
-	owed     int // the replies outstanding
-	near     ranking
-	marks    marks
-	bidders  []int32
-	clearing market.Clearing
-	sitting  sitting
+	index     index
+	filed     []bool  // whether each truck is in its pool's idle list
+	passed    []int32 // the trucks whose accounts say so
+	leaving   ranking // the trucks that wait to set off, by when they will
+	watchlist roll    // the trucks on a trip with more to follow, by when they would be doubted
+	retries   roll    // the spent trucks that wait for lighter traffic, by when it comes
+	latitudes roll    // under a narrow view, all trucks from south to north
+	owed      int     // the replies outstanding
+	near      ranking
+	marks     marks
+	bidders   []int32
+	clearing  market.Clearing
+	sitting   sitting
 }
 
 // New returns a board without trucks or orders. The options must be valid.

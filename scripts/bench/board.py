@@ -9,15 +9,15 @@ from .measure import SCRATCH, Cost, dray, row, table
 USUAL_DAYS = 20
 
 
-def large_fleets(market: str) -> None:
+def large_fleets(flags: str, ways: tuple[str, ...] = ("--scale", "--tiles")) -> None:
     """Tenfold steps from the usual day, which is a mean over many since one day's lateness is mostly luck."""
-    table(f"`dray run --market {market}`", "Orders", "Time and memory", "Of the step before", "Minutes late an order")
+    table(f"`dray run {flags}`", "Orders", "Time and memory", "Of the step before", "Minutes late an order")
 
     def play(size: str, seeds: int, before: Cost | None) -> Cost:
         costs, lateness, orders = [], 0.0, 0
         for seed in range(2000, 2000 + seeds):
             dray(f"generate --scenario 4 --seed {seed} {size}", "day.json")
-            costs.append(dray(f"run day.json --json --market {market}", "plan.json"))
+            costs.append(dray(f"run day.json --json {flags}", "plan.json"))
             plan = json.loads((SCRATCH / "plan.json").read_text())
             if plan["unserved"]:
                 sys.exit(f"{size}, seed {seed}: orders are unserved")
@@ -28,8 +28,14 @@ def large_fleets(market: str) -> None:
         return cost
 
     usual = play("", USUAL_DAYS, None)
-    for way in ["--scale", "--tiles"]:
+    for way in ways:
         play(f"{way} 100", 1, play(f"{way} 10", 2, usual))
+
+
+def quick_markets() -> None:
+    large_fleets("--market auction")
+    large_fleets("--market auction --view 8", ("--scale",))
+    large_fleets("--market first-free")
 
 
 def tiles_alone() -> None:
@@ -46,7 +52,7 @@ def tiles_alone() -> None:
 
 
 PARTS = {
-    "board": lambda: large_fleets("auction"),
-    "board-trade": lambda: large_fleets("trade"),
+    "board": quick_markets,
+    "board-trade": lambda: large_fleets("--market trade"),
     "tiles-alone": tiles_alone,
 }
