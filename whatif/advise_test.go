@@ -89,6 +89,24 @@ func TestAFewRowsGetNoAdvice(t *testing.T) {
 	}
 }
 
+func TestTheLinesOfOneShipmentDoNotPassForEvidence(t *testing.T) {
+	// Nothing explains which shipments are late, but a surrogate can learn each by heart.
+	rng, lines := rand.New(rand.NewPCG(1, 1)), []string{}
+	for range 300 {
+		lines = append(lines, slices.Repeat([]string{fmt.Sprintf("c%d,d%d,%d\n", rng.IntN(60), rng.IntN(20), rng.IntN(2))}, 6)...)
+	}
+	advise := func() *Result {
+		return must(must(read("c,d,y\n"+strings.Join(lines, ""), smallSpec("y"))).Advise(t.Context(), Options{Surrogate: Best, Population: 4, Generations: 1}))
+	}
+	if r := advise(); !strings.Contains(r.Refusal, "does not beat chance") || len(r.Notes) != 1 {
+		t.Errorf("refusal %q, notes %q", r.Refusal, r.Notes)
+	}
+	rng.Shuffle(len(lines), reflect.Swapper(lines))
+	if r := advise(); r.Refusal != "" || r.Notes != nil {
+		t.Errorf("with the lines apart: refusal %q, notes %q", r.Refusal, r.Notes)
+	}
+}
+
 // trips returns a table in which a storm makes barges late, and calm weather trucks.
 // The column delay is known only afterwards, and logged mostly repeats took.
 func trips(storm string) *strings.Reader {

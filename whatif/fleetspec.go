@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/sim"
@@ -108,14 +109,14 @@ func (s *FleetSpec) Validate() error {
 		idle = errors.New("nothing may be decided; allow some charters, shifts, homes or policies")
 	}
 	return errors.Join(
-		within("simulations", s.Simulations, MinSimulations, MaxSimulations),
-		within("disruptions", b.Disruptions, 1, MaxBudget),
+		valid.Within("simulations", s.Simulations, MinSimulations, MaxSimulations),
+		valid.Within("disruptions", b.Disruptions, 1, MaxBudget),
 		cmp.Or(errors.Join(
-			within("charters", b.Charters, 0, MaxBudget), within("shifts", b.Shifts, 0, MaxBudget),
-			within("homes", b.Homes, 0, MaxBudget), within("policies", b.Policies, 0, MaxBudget),
+			valid.Within("charters", b.Charters, 0, MaxBudget), valid.Within("shifts", b.Shifts, 0, MaxBudget),
+			valid.Within("homes", b.Homes, 0, MaxBudget), valid.Within("policies", b.Policies, 0, MaxBudget),
 		), idle),
-		within("broken", v.Broken, 0, freight.MaxTrucks), within("surge", v.Surge, 0, 1), within("terminal-delay", v.Delay, 0, minutesPerDay),
-		within("slowdown", v.Slowdown, 0, 0.9), within("notice", v.Notice, 0, minutesPerDay),
+		valid.Within("broken", v.Broken, 0, freight.MaxTrucks), valid.Within("surge", v.Surge, 0, 1), valid.Within("terminal-delay", v.Delay, 0, minutesPerDay),
+		valid.Within("slowdown", v.Slowdown, 0, 0.9), valid.Within("notice", v.Notice, 0, minutesPerDay),
 	)
 }
 

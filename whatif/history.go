@@ -127,6 +127,9 @@ func (h *History) readSplit(r *reader) (err error) {
 		}
 	}
 	if h.spec.Time == "" {
+		if h.group == nil {
+			h.groupRuns()
+		}
 		return nil
 	}
 	if h.time, err = r.single(h.spec.Time); err != nil {

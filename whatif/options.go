@@ -3,13 +3,11 @@ package whatif
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/dray-fleet/dray/internal/stream"
+	"github.com/dray-fleet/dray/internal/valid"
 	"github.com/dray-fleet/dray/whatif/internal/coevolve"
 	"github.com/dray-fleet/dray/whatif/internal/surrogate"
 )
@@ -54,28 +52,14 @@ func DefaultOptions() Options { return Options{Surrogate: Best, Population: 100,
 // Validate says what is wrong with the options, if anything.
 func (o *Options) Validate() error {
 	return errors.Join(
-		oneOf("surrogate", o.Surrogate, Surrogates()),
-		within("population", o.Population, 2, MaxPopulation),
-		within("generations", o.Generations, 1, MaxGenerations),
-		within("threads", o.Threads, 0, 4096),
+		valid.OneOf("surrogate", o.Surrogate, Surrogates()...),
+		valid.Within("population", o.Population, 2, MaxPopulation),
+		valid.Within("generations", o.Generations, 1, MaxGenerations),
+		valid.Within("threads", o.Threads, 0, 4096),
 	)
 }
 
 func (o *Options) threads() int { return cmp.Or(o.Threads, runtime.GOMAXPROCS(0)) }
-
-func within[N int | float64](name string, value, low, high N) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fmt.Errorf("%s is %v; it must be from %v to %v", name, value, low, high)
-}
-
-func oneOf(name, value string, words []string) error {
-	if !slices.Contains(words, value) {
-		return fmt.Errorf("%s is %.64q; it must be one of %s", name, value, strings.Join(words, ", "))
-	}
-	return nil
-}
 
 // A use tells one of the package's random streams from the others.
 type use uint64

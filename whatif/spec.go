@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/dray-fleet/dray/dayfile"
+	"github.com/dray-fleet/dray/internal/valid"
 )
 
 // MaxBins is the most bins into which a column's figures may be cut.
@@ -104,7 +105,7 @@ func assign(field, value any) (wanted string) {
 
 // Validate says what is wrong with the spec, as far as it shows without the table.
 func (s *Spec) Validate() error {
-	errs := []error{within("bins", s.Bins, 2, MaxBins), within("rare", s.Rare, 1, MaxRows), oneOf("fitness", s.Fitness, Fitnesses())}
+	errs := []error{valid.Within("bins", s.Bins, 2, MaxBins), valid.Within("rare", s.Rare, 1, MaxRows), valid.OneOf("fitness", s.Fitness, Fitnesses()...)}
 	if len(s.Conditions) == 0 {
 		errs = append(errs, errors.New("no conditions are given; name the columns that you cannot choose"))
 	}
