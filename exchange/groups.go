@@ -39,13 +39,13 @@ func (t *Talks) divide(seats []int32) {
 		t.groups[len(t.groups)-1].seats = seats
 		return
 	}
-	// They are lined up along a random direction, and shuffled over some tens of kilometres.
+	// They are lined up along a direction, and shuffled over some tens of kilometres.
 	const blur = 0.004
 	type place struct {
 		along float64
 		seat  int32
 	}
-	x, y, z := t.rng.NormFloat64(), t.rng.NormFloat64(), t.rng.NormFloat64()
+	x, y, z := t.direction(seats)
 	places := make([]place, len(seats))
 	for i, seat := range seats {
 		at := t.agenda.Members[seat].At
@@ -58,6 +58,24 @@ func (t *Talks) divide(seats []int32) {
 	half := len(seats) * (parts / 2) / parts
 	t.divide(seats[:half])
 	t.divide(seats[half:])
+}
+
+// direction draws one across which to divide some seats. Where they lie far apart, it is
+// mostly that between two distant ones, which keeps the groups compact.
+func (t *Talks) direction(seats []int32) (x, y, z float64) {
+	// Far is some 60 km, as a share of the earth's radius. A random direction is about usual long.
+	const far, usual, stray = 0.01, 1.6, 0.2
+	x, y, z = t.rng.NormFloat64(), t.rng.NormFloat64(), t.rng.NormFloat64()
+	draw := func() *freight.Stop { return t.agenda.Members[seats[t.rng.IntN(len(seats))]].At }
+	widest := far
+	for range 3 {
+		p, q := draw(), draw()
+		dx, dy, dz := p.X-q.X, p.Y-q.Y, p.Z-q.Z
+		if d := math.Sqrt(dx*dx + dy*dy + dz*dz); d > widest {
+			widest, x, y, z = d, stray*x+usual*dx/d, stray*y+usual*dy/d, stray*z+usual*dz/d
+		}
+	}
+	return x, y, z
 }
 
 // match gives each of a group's lots to one member, at most one each, or leaves
