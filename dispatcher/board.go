@@ -174,10 +174,17 @@ func (b *Board) expect(truck int32, outlook *freight.State) {
 		o.outlooks.insert(rank{outlook.Free, truck})
 	}
 	// What was beyond a truck's hours may not be after a trade, or an early finish.
-	if a.Spent && b.market != firstFree && a.Outlook != *outlook {
+	if a.Spent && b.market != firstFree && !alike(a.Outlook, *outlook) {
 		b.revive(truck)
 	}
 	a.Outlook = *outlook
+}
+
+// alike compares two states of one truck by value: an engine may carry its own copy of a place.
+func alike(a, b freight.State) bool {
+	here, there := a.At.Point, b.At.Point
+	a.At, a.TruckTerms = b.At, b.TruckTerms
+	return a == b && here == there
 }
 
 func (b *Board) owe(flag *bool, owes bool) {

@@ -20,7 +20,9 @@ func (b *Board) concerned() (trucks []int32, districts []*district) {
 	for _, order := range u.Orders {
 		if entry := &b.ledger.Orders[order]; entry.Status == Awarded {
 			stir(entry.Owner)
-		} else if d := b.index.districtOf(entry.Job); stirred[d] == nil {
+		} else if d := b.index.districtOf(entry.Job); entry.Status == Open && len(d.outlooks) > exchange.GroupSize {
+			stirred[d] = b.crowd(d).AppendCandidates(stirred[d], b.rules, entry.Job, b.ledger.Now)
+		} else if stirred[d] == nil {
 			stirred[d] = []int32{}
 		}
 	}

@@ -64,10 +64,10 @@ func (b *Board) allows(a *Account, job *freight.Job) bool {
 func (b *Board) allowsAt(truck *freight.State, job *freight.Job, now float64) bool {
 	// Most refusals on a full day are plain without pricing.
 	now += b.options.Dials.Delay
-	if job.Cutoff < now || max(now, job.Earliest) > truck.ShiftEnd || job.Bars(truck.TruckTerms) != freight.Allowed {
+	if job.Cutoff < now || max(now, job.Earliest) > truck.ShiftEnd {
 		return false
 	}
-	return b.rules.Price(truck, job, now).Refusal == freight.Allowed
+	return !b.rules.Rebuffs(truck, job, now, 1) && b.rules.Price(truck, job, now).Refusal == freight.Allowed
 }
 
 // backlogShare is how much of an order's own length counts against it as a near one, once

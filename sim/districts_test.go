@@ -9,6 +9,7 @@ import (
 
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/internal/audit"
+	"github.com/dray-fleet/dray/internal/awkward"
 	"github.com/dray-fleet/dray/sim"
 )
 
@@ -176,6 +177,17 @@ func TestAFreeTruckTakesOverFromAnOverdueOne(t *testing.T) {
 	for _, spec := range lookingAhead {
 		if done := play(t, day, traced(t, spec)).Assignments; len(done) != 2 || done[1].Truck != "T1" || done[1].Start != 200 {
 			t.Errorf("%s: %+v", spec, done)
+		}
+	}
+}
+
+func TestInALargeDistrictTheOnlyTruckForAnOrderMakesRoomForIt(t *testing.T) {
+	day := awkward.OnePortTruck()
+	for seed := range uint64(5) {
+		options := under(t, "trade")
+		options.Seed = seed
+		if left := play(t, day, options).Unserved; len(left) > 0 {
+			t.Errorf("seed %d: %+v", seed, left)
 		}
 	}
 }

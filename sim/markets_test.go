@@ -2,7 +2,6 @@ package sim_test
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -252,20 +251,6 @@ func TestAnAwardTakesItsDelayToArrive(t *testing.T) {
 			if release := day.Orders[ids.Orders[a.Order]].Release; a.Depart < release+7-1e-9 {
 				t.Errorf("under %s, %+v sets off for an order released at %v", name, a, release)
 			}
-		}
-	}
-}
-
-// BenchmarkMarket times a scenario 4 day under each market, with full knowledge and with notice.
-func BenchmarkMarket(b *testing.B) {
-	for _, notice := range []float64{1440, 180} {
-		setup := must[*freight.Setup](b)(sim.Draw(sim.Scenario{Number: 4, Notice: &notice}, 77))
-		for _, name := range market.Names() {
-			b.Run(fmt.Sprintf("%s/notice=%v", name, notice), func(b *testing.B) {
-				for b.Loop() {
-					must[*freight.Plan](b)(sim.Run(b.Context(), setup, under(b, name)))
-				}
-			})
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/dray-fleet/dray/freight"
+	"github.com/dray-fleet/dray/internal/awkward"
 	"github.com/dray-fleet/dray/market"
 	"github.com/dray-fleet/dray/sim"
 	"github.com/dray-fleet/dray/solve"
@@ -130,20 +131,7 @@ func TestAFreeTruckTakesOverFromAnOverdueOne(t *testing.T) {
 }
 
 func TestInALargeFleetTheOnlyTruckForAnOrderMakesRoomForIt(t *testing.T) {
-	here := freight.Place{Lat: 51, Lon: 5, Zone: freight.Region, Service: freight.Decoupling}
-	quay := freight.Place{Lat: 51, Lon: 5, Zone: freight.Port, Service: freight.Decoupling}
-	// Only the first truck may enter the port. It is given the other order first, and has time for just one.
-	day := &freight.Day{
-		Trucks: []freight.Truck{{ID: "port", Type: freight.Port, Home: here, End: new(200.0)}},
-		Orders: []freight.Order{
-			{ID: "inland", Origin: here, Destination: here, Handling: 100, Earliest: 50, Deadline: 50},
-			{ID: "quay", Origin: quay, Destination: quay, Handling: 100, Earliest: 60, Deadline: 60, Release: 10},
-		},
-	}
-	for i := range 400 {
-		day.Trucks = append(day.Trucks, freight.Truck{ID: fmt.Sprint("inland", i), Type: freight.Region, Home: here, Start: 55})
-	}
-	setup, err := freight.Compile(day)
+	setup, err := freight.Compile(awkward.OnePortTruck())
 	if err != nil {
 		t.Fatal(err)
 	}
