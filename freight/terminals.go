@@ -60,8 +60,12 @@ func (r *Rules) detours(from, goal *Stop, try func(terminal int32) (minutes floa
 	}
 	// Two legs take no less than one of their joint length, which is at least twice the way from the middle.
 	middle := nearby.Point{(from.X + goal.X) / 2, (from.Y + goal.Y) / 2, (from.Z + goal.Z) / 2}
+	reach := math.Inf(1) // in radii of the earth
 	r.atlas.Visit(middle, func(terminal int32, _ float64) float64 {
-		radius := (driveKm(try(terminal)) + hair) / (2 * detour * earthRadiusKm)
-		return radius * radius
+		// Straight through the earth is never longer, and far quicker to work out.
+		if at := &r.Terminals[terminal].Point; 2*(math.Sqrt(from.haversine(at))+math.Sqrt(goal.haversine(at))) <= reach {
+			reach = (driveKm(try(terminal)) + hair) / (detour * earthRadiusKm)
+		}
+		return reach * reach / 4
 	})
 }
