@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
 	"github.com/dray-fleet/dray/live/desk"
 	"github.com/dray-fleet/dray/live/journal"
@@ -46,7 +47,11 @@ func newLoop(s *Service) (*loop, error) {
 	case l.desk == nil && o.Fleet == nil:
 		return nil, OptionError{errors.New("the data folder is new, so the service needs a fleet")}
 	case l.desk == nil:
-		zone := cmp.Or(o.Desk.Zone, time.Local)
+		date, err := dayfile.DateOf(o.Fleet)
+		if err != nil {
+			return nil, OptionError{err}
+		}
+		zone := cmp.Or(o.Desk.Zone, date.Zone, time.Local)
 		midnight, err := desk.MidnightOn(cmp.Or(o.Fleet.Date, time.Now().In(zone).Format(time.DateOnly)), zone)
 		if err == nil {
 			l.desk, err = desk.New(o.Fleet, midnight, simulated, o.Desk, s.journal)

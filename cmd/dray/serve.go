@@ -83,7 +83,7 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.demo, "demo", false, "play generated days at speed, with simulated drivers")
 	flags.StringVar(&f.fleet, "fleet", "", "take the trucks, terminals and rules, but not the orders, from a `DAY` file; needed the first time")
 	flags.StringVar(&o.Data, "data", "", "keep all state in `DIR`")
-	flags.StringVar(&f.zone, "time-zone", "", "the `ZONE` in which dates begin, such as Europe/Amsterdam (default: as last time, or this machine's)")
+	flags.StringVar(&f.zone, "time-zone", "", "the `ZONE` in which dates begin, such as Europe/Amsterdam (default: as last time, or the fleet file's, or this machine's)")
 
 	flags.StringVar(&f.door.Address, "listen", defaultAddress, "listen at `HOST:PORT`")
 	flags.StringVar(&f.tokenFile, "token-file", "", "ask every client for the token in `FILE`; also "+tokenVariable)

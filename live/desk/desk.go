@@ -26,7 +26,7 @@ type Settings struct {
 	Slip float64
 	// MaxOpen is the most unfinished orders.
 	MaxOpen int
-	// Zone is where dates begin and end. Nil is the journal's own or, for a new one, the machine's.
+	// Zone is where dates begin and end. Nil is the journal's own or, for a new one, that of its first midnight.
 	Zone *time.Location
 }
 
