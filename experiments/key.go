@@ -4,9 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -50,7 +48,7 @@ func (h *hasher) key(j Job) (string, error) {
 			return known[name]
 		}
 	}
-	j = j.rewrite(once(h.files, fileDigest), once(h.policies, policyDigest), once(h.foresights, foresightDigest))
+	j = j.rewrite(once(h.files, build.Digest), once(h.policies, policyDigest), once(h.foresights, foresightDigest))
 	code, err := thisBuild()
 	faults = append(faults, err)
 	text, err := json.Marshal([]any{keyVersion, code, nn.Kernel(), j})
@@ -69,30 +67,15 @@ var thisBuild = sync.OnceValues(func() (string, error) {
 	if name, ok := os.LookupEnv("DRAY_BUILD"); ok {
 		return name, nil
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == build.Module && !strings.ContainsAny(build.Version(), "(-+") {
+	if build.Own() && !strings.ContainsAny(build.Version(), "(-+") {
 		return build.Version(), nil
 	}
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return fileDigest(path)
+	return build.Program()
 })
 
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:16])
-}
-
-func fileDigest(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close() //nolint:errcheck // it was only read
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return hex.EncodeToString(sum.Sum(nil)[:16]), err
 }
 
 // foresightDigest stands for a foresight's weights, whether shipped or in a file.

@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"math"
 	"net"
-	"os"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
@@ -42,19 +39,11 @@ var version = sync.OnceValue(func() string {
 // edition adds the program's checksum to a version that does not tell which source it was built from.
 // A library's user may have one program for the board and another for the workers, so theirs is not added.
 func edition(version string) string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok || info.Main.Path != build.Module || strings.HasPrefix(version, "v") && !strings.HasSuffix(version, "+dirty") {
+	if !build.Own() || strings.HasPrefix(version, "v") && !strings.HasSuffix(version, "+dirty") {
 		return version
 	}
-	path, _ := os.Executable()
-	program, err := os.Open(path)
-	if err != nil {
-		return version
-	}
-	defer program.Close() //nolint:errcheck // It was only read.
-	sum := crc32.NewIEEE()
-	_, _ = io.Copy(sum, program) // A short read matches no other.
-	return fmt.Sprintf("%s, program %08x", version, sum.Sum32())
+	program, _ := build.Program() // One that cannot read itself matches none that can.
+	return fmt.Sprintf("%s, program %.8s", version, program)
 }
 
 func header(stream context.Context, key string) string {
