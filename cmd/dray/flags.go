@@ -54,7 +54,7 @@ func scenarioFlags(flags *pflag.FlagSet, s *sim.Scenario) {
 	flags.IntVar(&s.Number, "scenario", 0, "the thesis's scenario `N`, from 1 (2 trucks, 13 orders) to 4 (37 trucks, 255 orders)")
 	flags.Func("scale", "multiply the trucks and orders by `K`, in the same area", atLeastOne(&s.Scale))
 	flags.Func("tiles", "put `K` areas side by side, each with its own terminals", atLeastOne(&s.Tiles))
-	flags.Func("notice", "release each order `M` minutes before its deadline (default: all at midnight)", func(text string) error {
+	flags.Func("notice", "release each order so many `MINUTES` before its deadline (default: all at midnight)", func(text string) error {
 		minutes, err := strconv.ParseFloat(text, 64)
 		s.Notice = &minutes
 		return err

@@ -98,8 +98,8 @@ func (a *app) root() *cobra.Command {
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&kernel, "kernel", os.Getenv("DRAY_KERNEL"),
-		"force a kernel `path` ("+strings.Join(nn.Kernels(), ", ")+" on this processor); also DRAY_KERNEL")
-	flags.TextVar(&level, "log-level", level, "log from this `level` up: debug, info, warn or error")
+		"force a kernel `PATH` ("+strings.Join(nn.Kernels(), ", ")+" on this processor); also DRAY_KERNEL")
+	flags.TextVar(&level, "log-level", level, "log from this `LEVEL` up: debug, info, warn or error")
 	root.AddCommand(initCommand(), checkCommand(), a.runCommand(), a.serveCommand(), a.workerCommand(), certsCommand(), feedCommand(), solveCommand(), explainCommand(), scoreCommand(), generateCommand(), a.trainCommand(), a.experimentCommand(), a.compareCommand(), whatifCommand(), routeCommand(), envCommand(), versionCommand())
 	return root
 }

@@ -156,7 +156,7 @@ func (f *routeFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	cmd.PrintErrf("dray: %s (%s start: %.7g in %.2f s; search: %d rounds)\n",
 		routefile.Summary(file.Problem, solution.Routes), solution.Start, solution.StartLength, solution.StartTime.Seconds(), solution.Rounds)
-	return cmp.Or(f.outputs.write(cmd.OutOrStdout(), file, solution.Routes), err)
+	return cmp.Or(f.outputs.write(cmd, cmd.OutOrStdout(), file, solution.Routes), err)
 }
 
 // check completes the options, and refuses those that would have no effect.
@@ -245,5 +245,5 @@ func (f *routeFlags) judge(cmd *cobra.Command, file *routefile.File) error {
 		}
 		stdout = nil
 	}
-	return f.outputs.write(stdout, file, given.Routes)
+	return f.outputs.write(cmd, stdout, file, given.Routes)
 }

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/dray-fleet/dray/districts"
 	"github.com/dray-fleet/dray/districts/routefile"
-	"github.com/dray-fleet/dray/internal/outfile"
 )
 
 // routeOutputs say what is to be made of routes.
@@ -67,9 +67,9 @@ func (o *routeOutputs) allowance(file *routefile.File) time.Duration {
 }
 
 // write writes the files, and then to stdout unless it is nil.
-func (o *routeOutputs) write(stdout io.Writer, file *routefile.File, routes districts.Routes) error {
+func (o *routeOutputs) write(cmd *cobra.Command, stdout io.Writer, file *routefile.File, routes districts.Routes) error {
 	save := func(path string, write func(io.Writer, *districts.Problem, districts.Routes) error) error {
-		return outfile.Write(path, func(w io.Writer) error { return write(w, file.Problem, routes) })
+		return writeResult(cmd, path, func(w io.Writer) error { return write(w, file.Problem, routes) })
 	}
 	for _, path := range o.plans {
 		if err := save(path, routeFormats[routeFormat(path)]); err != nil {

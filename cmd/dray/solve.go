@@ -37,7 +37,7 @@ func solveCommand() *cobra.Command {
 	settingFlags(flags, &f.options, "time", "rounds", "even", "change-price", "foresight")
 	flags.BoolVar(&f.replan, "replan", false, "know an order only from its release")
 	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "use `N` cores: for searches side by side, or in a large fleet for one")
-	flags.Uint64Var(&f.options.Seed, "seed", 0, "seed of the search, and of --disrupt")
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed `N` of the search, and of --disrupt")
 	f.day.addTo(flags)
 	f.results.register(flags)
 	cmd.MarkFlagsMutuallyExclusive("time", "rounds")

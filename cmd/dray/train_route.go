@@ -64,7 +64,7 @@ func routeSettingFlags(flags *pflag.FlagSet, s *training.Settings) {
 	flags.IntVar(&s.Tasks, "tasks", s.Tasks, "draw `N` tasks in a step")
 	flags.IntVar(&s.Tours, "tours", s.Tours, "draw `N` tours of each task")
 	flags.IntVar(&s.Stops, "stops", s.Stops, "put up to `N` stops, or districts, in a task")
-	flags.Float64Var(&s.Rate, "rate", s.Rate, "the learning `RATE`")
+	flags.Float64Var(&s.Rate, "learning-rate", s.Rate, "the learning `RATE`")
 	flags.Float64Var(&s.Leader, "leader", s.Leader, "add `N` to the advantage of a task's best tour, under the shared baseline")
 	flags.Float64Var(&s.Entropy, "entropy", s.Entropy, "the `WEIGHT` of the reward for keeping choices open")
 	flags.IntVar(&s.Shape.Width, "encoder-width", s.Shape.Width, "make the encoder `N` wide")

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/dray-fleet/dray/internal/outfile"
 	"github.com/dray-fleet/dray/report"
 	"github.com/dray-fleet/dray/whatif"
 )
@@ -62,12 +61,12 @@ func (f *whatifFlags) check(inputs []string) error {
 // present writes the files and prints the result. A refusal is shown like any other, and is then an error.
 func (f *whatifFlags) present(cmd *cobra.Command, r *whatif.Result) error {
 	if f.page != "" {
-		if err := outfile.Write(f.page, r.WritePage); err != nil {
+		if err := writeResult(cmd, f.page, r.WritePage); err != nil {
 			return err
 		}
 	}
 	if f.rules != "" && r.Surrogate != nil {
-		if err := outfile.Write(f.rules, r.Surrogate.WriteRules); err != nil {
+		if err := writeResult(cmd, f.rules, r.Surrogate.WriteRules); err != nil {
 			return err
 		}
 	}

@@ -79,4 +79,4 @@ def go_bench(package: str, pattern: str, *flags: str, cpu: int = 1) -> dict[str,
 def kernel_paths() -> list[str]:
     """The kernel paths that this processor has."""
     usage = subprocess.check_output([DRAY, "--help"], text=True)
-    return str(re.findall(r"force a kernel path \((.*) on this processor", usage)[0]).split(", ")
+    return str(re.findall(r"force a kernel PATH \((.*) on this processor", usage)[0]).split(", ")
