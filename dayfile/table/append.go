@@ -103,33 +103,25 @@ func (t *Table) spell(cell any) string {
 	return text
 }
 
-func (t *Table) extendWorkbook(out *bytes.Buffer, data []byte, rows [][]any) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // excelize panics on some damaged files.
-			err = fmt.Errorf("%w: %v", errDamaged, cause)
-		}
-	}()
-	book, err := excelize.OpenReader(bytes.NewReader(data))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, book.Close()) }()
-	present, err := book.GetRows(t.Sheet, excelize.Options{RawCellValue: true})
-	if err != nil {
-		return err
-	}
-	for i, row := range rows {
-		cells := make([]any, len(row))
-		for j, cell := range row {
-			// A workbook's text never runs, so it needs a guard only against being unguarded.
-			if text, isText := cell.(string); isText && clean(text) != text {
-				cell = Guard(text)
-			}
-			cells[j] = cell
-		}
-		if err := book.SetSheetRow(t.Sheet, "A"+strconv.Itoa(len(present)+i+1), &cells); err != nil {
+func (t *Table) extendWorkbook(out *bytes.Buffer, data []byte, rows [][]any) error {
+	return withWorkbook(data, func(book *excelize.File) error {
+		present, err := book.GetRows(t.Sheet, excelize.Options{RawCellValue: true})
+		if err != nil {
 			return err
 		}
-	}
-	return book.Write(out)
+		for i, row := range rows {
+			cells := make([]any, len(row))
+			for j, cell := range row {
+				// A workbook's text never runs, so it needs a guard only against being unguarded.
+				if text, isText := cell.(string); isText && clean(text) != text {
+					cell = Guard(text)
+				}
+				cells[j] = cell
+			}
+			if err := book.SetSheetRow(t.Sheet, "A"+strconv.Itoa(len(present)+i+1), &cells); err != nil {
+				return err
+			}
+		}
+		return book.Write(out)
+	})
 }

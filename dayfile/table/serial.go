@@ -1,11 +1,15 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/xuri/excelize/v2"
 )
 
 // A mark is what a cell's style says that its number is. The zero value is for a plain number.
@@ -17,36 +21,86 @@ const (
 	dateTimeMark
 )
 
-// A styleSheet has each style's number format. Dates and times are stored as serial
-// numbers of days, and only that tells 7:30 from 0.3125.
-type styleSheet struct {
-	Formats []numberFormat `xml:"numFmts>numFmt"`
-	Styles  []numberFormat `xml:"cellXfs>xf"`
-}
-
-type numberFormat struct {
-	ID   int    `xml:"numFmtId,attr"`
-	Code string `xml:"formatCode,attr"`
-}
-
-func (s *styleSheet) marks() []mark {
-	custom := map[int]mark{}
-	for _, format := range s.Formats {
-		custom[format.ID] = format.mark()
+// spellDates replaces the dates and times of an open workbook by text.
+//
+// They are stored as serial numbers of days, and only a cell's style tells 7:30
+// from 0.3125. excelize streams rows either raw, without styles, or formatted,
+// with numbers rounded. Changing the parts that it holds saves streaming both.
+func spellDates(book *excelize.File) error {
+	properties, err := book.GetWorkbookProps()
+	if err != nil || book.Styles == nil || book.Styles.CellXfs == nil {
+		return err
 	}
-	marks := make([]mark, len(s.Styles))
-	for i, style := range s.Styles {
-		var ok bool
-		if marks[i], ok = custom[style.ID]; !ok {
-			marks[i] = style.mark()
+	marks := map[string]mark{}
+	for i := range book.Styles.CellXfs.Xf {
+		if style, err := book.GetStyle(i); err == nil && markOf(style) != 0 {
+			marks[strconv.Itoa(i)] = markOf(style)
 		}
 	}
-	return marks
+	from1904 := properties.Date1904 != nil && *properties.Date1904
+	for name, part := range book.Pkg.Range {
+		if text, _ := part.([]byte); len(marks) > 0 && bytes.Contains(text, []byte("sheetData")) {
+			book.Pkg.Store(name, spellSheet(text, marks, from1904))
+		}
+	}
+	return nil
 }
 
-func (f numberFormat) mark() mark {
-	if f.Code != "" {
-		codes := formatCodes(f.Code)
+// spellSheet does so for one sheet's XML, given the marks by style number. It
+// can go from tag to tag because XML escapes every < in text and attributes.
+func spellSheet(sheet []byte, marks map[string]mark, from1904 bool) []byte {
+	out := make([]byte, 0, len(sheet)+len(sheet)/8)
+	var cell mark
+	for piece := range bytes.SplitAfterSeq(sheet, []byte("<")) {
+		tag, text, _ := bytes.Cut(piece, []byte(">"))
+		name, attributes := nextWord(tag)
+		switch string(name[bytes.IndexByte(name, ':')+1:]) {
+		case "c":
+			cell = markIn(attributes, marks)
+		case "v":
+			if cell == 0 || bytes.HasPrefix(tag, []byte("/")) {
+				break
+			}
+			if serial, err := strconv.ParseFloat(string(bytes.Trim(text, "< \t\r\n")), 64); err == nil {
+				piece = fmt.Appendf(nil, "%s>%s<", tag, spellSerial(serial, cell, from1904))
+			}
+		}
+		out = append(out, piece...)
+	}
+	return out
+}
+
+// markIn returns the mark of a cell with the given attributes, if it holds a number.
+func markIn(attributes []byte, marks map[string]mark) (found mark) {
+	for len(attributes) > 0 {
+		var key, value []byte
+		key, attributes = nextWord(attributes)
+		value, attributes = nextWord(attributes)
+		switch {
+		case string(key) == "s":
+			found = marks[string(value)]
+		case string(key) == "t" && string(value) != "n":
+			return 0
+		}
+	}
+	return found
+}
+
+// nextWord cuts the first name or value from the inside of a tag.
+func nextWord(tag []byte) (word, rest []byte) {
+	apart := func(b byte) bool { return b <= ' ' || b == '=' || b == '"' || b == '\'' }
+	for len(tag) > 0 && apart(tag[0]) {
+		tag = tag[1:]
+	}
+	if end := slices.IndexFunc(tag, apart); end >= 0 {
+		return tag[:end], tag[end:]
+	}
+	return tag, nil
+}
+
+func markOf(style *excelize.Style) mark {
+	if style.CustomNumFmt != nil {
+		codes := formatCodes(*style.CustomNumFmt)
 		switch date, clock := strings.ContainsAny(codes, "yd"), strings.ContainsAny(codes, "hs"); {
 		case date && clock:
 			return dateTimeMark
@@ -58,7 +112,7 @@ func (f numberFormat) mark() mark {
 		return 0
 	}
 	// The numbers of the built-in formats are those of ECMA-376, part 1, 18.8.30.
-	switch id := f.ID; {
+	switch id := style.NumFmt; {
 	case id == 22:
 		return dateTimeMark
 	case id >= 18 && id <= 21, id >= 32 && id <= 35, id >= 45 && id <= 47:
