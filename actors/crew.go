@@ -29,13 +29,9 @@ type Crew struct {
 	board *boardActor
 }
 
-// Start spawns the actors for a day's fleet. The logger, which may be nil, gets Proto.Actor's messages.
-func Start(setup *freight.Setup, options sim.Options, logger *zap.Logger) (*Crew, error) {
-	return (*Hub)(nil).Start(setup, options, logger)
-}
-
-// Start is the package's [Start] with the trucks on the hub's workers, unless the hub
-// is nil. A hub serves one crew at a time, and each is a new epoch to its workers.
+// Start spawns the actors for a day's fleet, with the trucks on the hub's workers unless the hub
+// is nil. A hub serves one crew at a time, and each is a new epoch to its workers. The logger,
+// which may be nil, gets Proto.Actor's messages.
 func (h *Hub) Start(setup *freight.Setup, options sim.Options, logger *zap.Logger) (*Crew, error) {
 	board, trucks, err := sim.NewFleet(setup, options)
 	if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,20 +83,6 @@ func daysFlags(cmd *cobra.Command, days *sim.Days) {
 	flags.IntVar(&days.Trucks, "sample-trucks", 0, "sample `N` trucks for each day (default: the scenario's, or the history's mean)")
 	flags.IntVar(&days.Orders, "sample-orders", 0, "sample `N` orders for each day (default: the scenario's, or the history's mean)")
 	flags.BoolVar(&days.KeepReleases, "keep-releases", false, "keep the history's own release times")
-}
-
-// checkNotInput refuses an output that would replace one of the inputs.
-func checkNotInput(output string, inputs ...string) error {
-	target, err := os.Stat(output)
-	if err != nil || !target.Mode().IsRegular() {
-		return nil //nolint:nilerr // there is nothing to lose
-	}
-	for _, input := range inputs {
-		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-			return badInputf("%s is an input; writing to it would lose it", output)
-		}
-	}
-	return nil
 }
 
 // settingFlags adds flags for the named settings of a market or, with no names, for all.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/dray-fleet/dray/dayfile"
 	"github.com/dray-fleet/dray/freight"
-	"github.com/dray-fleet/dray/internal/outfile"
 	"github.com/dray-fleet/dray/policy"
 	"github.com/dray-fleet/dray/report"
 	"github.com/dray-fleet/dray/sim"
@@ -88,28 +87,6 @@ func (f *resultFlags) check(events string, inputs []string) error {
 	return checkOutputs(paths, inputs)
 }
 
-// checkOutputs refuses a path that is given twice, is an input, or cannot be written.
-func checkOutputs(paths, inputs []string) error {
-	seen := map[string]bool{}
-	for _, path := range paths {
-		whole, err := filepath.Abs(path)
-		if err != nil {
-			return err
-		}
-		if seen[whole] {
-			return badInputf("%s is given for two outputs", path)
-		}
-		seen[whole] = true
-		if err := checkNotInput(path, inputs...); err != nil {
-			return err
-		}
-		if err := outfile.Check(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (f *resultFlags) writeJSON(day *report.Day, w io.Writer) error {
 	plan := *day.Plan
 	if !f.timelines {
@@ -141,15 +118,6 @@ func (f *resultFlags) writeFiles(cmd *cobra.Command, day *report.Day) error {
 		}
 	}
 	return nil
-}
-
-// writeResult writes a file, and says so if somebody's work had to make way for it.
-func writeResult(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
-	kept, err := outfile.WriteSparing(path, fill)
-	if kept != "" {
-		cmd.PrintErrf("dray: %s was not as dray left it, so it is kept as %s\n", path, kept)
-	}
-	return err
 }
 
 // show returns a plan for the day, with any skipped orders added, ready to be written.

@@ -180,36 +180,6 @@ func (f *trainFlags) begin(cmd *cobra.Command, files train.Files) (*train.Traine
 	return t, err
 }
 
-// setAside adds the first free number to the names of an earlier run's files: its
-// weights, and any beside them. It refuses to move weights that load cannot read.
-func setAside[T any](cmd *cobra.Command, load func(string) (T, error), paths ...string) error {
-	weights := paths[0]
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		info, err := os.Stat(path)
-		return err != nil || !info.Mode().IsRegular() || info.Size() == 0
-	})
-	if slices.Contains(paths, weights) {
-		if _, err := load(weights); err != nil {
-			return fmt.Errorf("%s is in the way, and no such training wrote it; --force replaces it", weights)
-		}
-	}
-	var suffix string
-	taken := func(path string) bool {
-		_, err := os.Lstat(path + suffix)
-		return err == nil
-	}
-	for n := 1; slices.ContainsFunc(paths, taken); n++ {
-		suffix = fmt.Sprint(".", n)
-	}
-	for _, path := range paths {
-		if err := os.Rename(path, path+suffix); err != nil {
-			return err
-		}
-		cmd.PrintErrf("the earlier %s is now %[1]s%s\n", path, suffix)
-	}
-	return nil
-}
-
 func (f *trainFlags) carryOn(cmd *cobra.Command, files train.Files) (*train.Trainer, error) {
 	var ignored []string
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
