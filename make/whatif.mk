@@ -5,7 +5,7 @@ whatif-tables:
 	$(GO) run ./whatif/internal/measure
 	$(GO) run ./whatif/internal/measure $(SHARED)/data/scms/SCMS_Delivery_History_Dataset.csv
 
-# Each day takes about nine core-minutes, two thirds of it for random search.
+# Each day takes about ten core-minutes, two thirds of it for random search.
 WHATIF_DAYS ?= 100 101
 
 whatif-fleet: build
