@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -137,6 +138,9 @@ func (t OrderTable) Read(r io.Reader, name string) (*Records[Posting], error) {
 		}
 	}
 	records := &Records[Posting]{Notes: orders.notes(), sheet: orders}
+	if unused := orders.unused(); len(unused) > 0 {
+		records.Notes = append(records.Notes, fmt.Sprintf("columns that are not read: %.500s", strings.Join(unused, ", ")))
+	}
 	firstRow := map[string]int{}
 	for i, o := range readRecords[freight.Order](im, orders) {
 		records.List = append(records.List, Posting{Order: o})

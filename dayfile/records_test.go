@@ -45,6 +45,17 @@ func TestAmendReplacesOnlyWhatItMentions(t *testing.T) {
 	}
 }
 
+func TestAPostedSheetNamesItsUnreadColumns(t *testing.T) {
+	text := "id,origin,destination,deadline,handling,equipment\nA,yard,yard,10:00,5,ADR\n"
+	records, err := dayfile.OrderTable{Midnight: postedMidnight}.Read(strings.NewReader(text), "orders")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Join(records.Notes, "; "); got != "columns that are not read: equipment" {
+		t.Errorf("the notes are %q", got)
+	}
+}
+
 func FuzzRecords(f *testing.F) {
 	f.Add(`{"deadline": "2024-03-14T10:00:00+01:00", "handling": 5, ` + postedEnds + `}`)
 	f.Add(`[{"id": null, "revision": 1.5}, 3]`)

@@ -85,8 +85,10 @@ func (f *checkFlags) check(cmd *cobra.Command, args []string, out io.Writer) (*f
 
 func writeSummary(out io.Writer, day *loadedDay) {
 	fmt.Fprintf(out, "%s can be run. Trucks: %d, orders: %d, terminals: %d\n", day.title, len(day.Day.Trucks), len(day.Day.Orders), len(day.Day.Terminals))
-	if !day.Midnight.IsZero() {
+	if day.OtherDates > 0 {
 		fmt.Fprintf(out, "Date: %s; rows of other dates: %d\n", day.Date(), day.OtherDates)
+	} else if !day.Midnight.IsZero() {
+		fmt.Fprintf(out, "Date: %s\n", day.Date())
 	}
 	fmt.Fprintf(out, "Rules: %s\n\n", strings.Join(day.setup.Applied, ", "))
 }

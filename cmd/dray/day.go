@@ -89,6 +89,9 @@ func (f *dayFlags) load(cmd *cobra.Command, args []string, seed uint64) (*loaded
 		}
 		return nil, badInput(err)
 	}
+	for _, columns := range day.Ignored {
+		cmd.PrintErrf("dray: columns that are not read, in %s\n", columns)
+	}
 	for _, fault := range day.Skipped {
 		cmd.PrintErrf("dray: skipped %v\n", fault)
 	}
