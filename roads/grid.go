@@ -7,10 +7,14 @@ import (
 	"strings"
 
 	"github.com/dray-fleet/dray/dayfile/table"
+	"github.com/dray-fleet/dray/freight"
 )
 
 // apart is the estimated kilometres beyond which a leg of 0 can only stand for one that is unknown.
 const apart = 5
+
+// A row of nines stands for no road where it is over implausible times the estimate.
+const implausible = 4
 
 // A grid gathers one quantity of the legs between some places.
 type grid struct {
@@ -51,7 +55,7 @@ func (g *grid) set(from, to int, row table.Row, column int, parser *table.Parser
 	if from < 0 || to < 0 || from == to {
 		return
 	}
-	value, err := g.parse(row.Cell(column), parser)
+	value, err := g.parse(from, to, row.Cell(column), parser)
 	if before := g.at(from, to); err == nil && !math.IsNaN(before) && before != value {
 		err = fmt.Errorf("is %.64q, which differs from an earlier cell for the same leg", row.Cell(column))
 	}
@@ -65,7 +69,7 @@ func (g *grid) set(from, to int, row table.Row, column int, parser *table.Parser
 	g.values[from*len(g.listed)+to] = value
 }
 
-func (g *grid) parse(cell string, parser *table.Parser) (float64, error) {
+func (g *grid) parse(from, to int, cell string, parser *table.Parser) (float64, error) {
 	switch strings.ToLower(strings.TrimLeft(cell, "+-")) {
 	case "", "nan", "inf", "infinity", "∞":
 		return math.Inf(1), nil
@@ -78,7 +82,18 @@ func (g *grid) parse(cell string, parser *table.Parser) (float64, error) {
 	if figure < 0 || value >= noRoadFrom || figure == g.noRoad && figure != 0 {
 		return math.Inf(1), nil
 	}
+	if (figure == 9999 || figure == 99999 || figure == 999999) && value > implausible*g.estimate(from, to) {
+		return math.Inf(1), nil
+	}
 	return value, nil
+}
+
+// estimate returns the built-in estimate of a leg's figure.
+func (g *grid) estimate(from, to int) float64 {
+	if g.quantity == duration {
+		return freight.DriveMinutes(g.km(from, to))
+	}
+	return g.km(from, to)
 }
 
 // check returns the faults of the cells, or else the places, or else the legs, that the table lacks.

@@ -117,9 +117,9 @@ func TestMissingDistancesAreEstimatedAndSaidToBe(t *testing.T) {
 }
 
 func TestCellsThatMeanNoRoad(t *testing.T) {
-	for _, cell := range []string{"", "null", "N/A", "NaN", "inf", "-1", "599940", "2147483647", "1e308", "99999"} {
+	for _, cell := range []string{"", "null", "N/A", "NaN", "inf", "-1", "599940", "2147483647", "1e308", "99999", "86400"} {
 		file := write(t, "m.csv", "from,to,seconds,miles\nVeghel,Cuijk,"+cell+",1\nCuijk,Veghel,599880,10\n")
-		got, err := Matrix{Times: Figures{File: file}, NoRoad: 99999}.Roads(towns[:2])
+		got, err := Matrix{Times: Figures{File: file}, NoRoad: 86400}.Roads(towns[:2])
 		wantLegs(t, got, err, []freight.Leg{{}, freight.NoRoad(), {Minutes: 9998, Km: 16.09344}, {}})
 	}
 }
