@@ -34,6 +34,9 @@ type Records[T any] struct {
 	sheet *sheet
 }
 
+// Undated reports whether a record is a spreadsheet's row that gives no date.
+func (r *Records[T]) Undated(i int) bool { return r.sheet != nil && !r.sheet.withDate[i] }
+
 // recordShapes holds the shape of a list of each type that has been read.
 var recordShapes sync.Map
 

@@ -23,6 +23,8 @@ type row struct {
 	record reflect.Value
 	// date is the date on which the row falls, if any, and midnight the instant that its minutes count from.
 	date, midnight time.Time
+	// dated tells that the row itself has given a date.
+	dated bool
 }
 
 // readRecords reads the rows of a sheet, which may be nil, that belong to the day.
@@ -50,7 +52,9 @@ func readRecords[T any](im *importer, s *sheet) []T {
 		if err != nil {
 			r.fault(dateField, err)
 		}
+		r.dated = !date.IsZero()
 		r.read()
+		s.withDate = append(s.withDate, r.dated)
 		for i := before; i < len(s.faults); i++ {
 			s.faults[i].ID = r.record.Field(0).String()
 		}

@@ -26,7 +26,9 @@ type sheet struct {
 	date     *feed
 	// numbers holds the row number of each record read so far.
 	numbers []int
-	faults  freight.Faults
+	// withDate tells which of those rows give a date.
+	withDate []bool
+	faults   freight.Faults
 }
 
 // A binding is a layout's column with the feeds that fill it: one, or one for each part of a place.

@@ -136,6 +136,7 @@ func (r *row) clockMinutes(f *feed, cell string) (float64, error) {
 }
 
 func (r *row) minutesAt(t table.Time, cell string) (float64, error) {
+	r.dated = r.dated || !t.Date.IsZero()
 	instant, err := r.calendar.instant(t, r.date)
 	if err != nil {
 		return 0, fmt.Errorf("is %.64q, %w", cell, err)

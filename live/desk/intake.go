@@ -58,7 +58,8 @@ func (r *Receipt) Count(outcome string) (n int) {
 // An arrival is a posting on its way in.
 type arrival struct {
 	dayfile.Posting
-	digest string
+	digest  string
+	undated bool
 	// known is the order of that id, if there is one.
 	known *order
 }
@@ -71,7 +72,7 @@ func (d *Desk) Post(batch *dayfile.Records[dayfile.Posting], options PostOptions
 	var invalid, conflicts findings
 	for i := range batch.List {
 		a := &arrivals[i]
-		if a.Posting = batch.List[i]; a.ID == "" && batch.Row(i) == 0 {
+		if a.Posting, a.undated = batch.List[i], batch.Undated(i); a.ID == "" && batch.Row(i) == 0 {
 			a.ID = uuid.NewString()
 		}
 		invalid.record = freight.Fault{Record: "order", Index: i, ID: a.ID}
@@ -157,6 +158,8 @@ func (d *Desk) classify(a *arrival, options PostOptions, invalid, conflicts *fin
 		conflicts.add("id", "is that of a different order; to amend it, give a revision above %d", o.Revision)
 	case o.final() || o.Status == Started:
 		conflicts.add("id", "is that of an order that is %s already, and can no longer be amended", o.Status)
+	case a.undated && (o.Deadline < 0 || a.Deadline == o.Deadline+minutesPerDay):
+		conflicts.add("id", "is that of an unfinished order of an earlier date; to amend it, give the row a date")
 	}
 	a.Pinned = cmp.Or(a.Pinned, a.known.Pinned)
 	return Amended, nil

@@ -60,6 +60,23 @@ func TestACorrectedExportAmendsKeepsPinsAndListsWhatIsMissing(t *testing.T) {
 	}
 }
 
+func TestASheetThatIsSavedAgainAfterMidnightMovesOnlyItsDatedRows(t *testing.T) {
+	options := livetest.Options(t.TempDir())
+	options.Fleet.Date = "2024-03-14"
+	site := livetest.Start(t, options)
+	folder := &feed.Folder{Service: site.Service, Path: t.TempDir()}
+	save := func(second string) {
+		text := "id,origin,destination,deadline,handling\nA,yard,yard,9:00,10\nB,yard,yard," + second + ",10"
+		sure(0, errors.Join(os.WriteFile(filepath.Join(folder.Path, "orders.csv"), []byte(text), 0o600), folder.Scan(), folder.Scan()))
+	}
+	save("9:00")
+	site.Want("POST /v1/clock/next-day", "", http.StatusOK)
+	save("2024-03-15 9:00")
+	site.Want("GET /v1/notices", "", http.StatusOK, "1 amended, 0 unchanged, 1 refused", "give the row a date")
+	site.Want("GET /v1/orders/A", "", http.StatusOK, "'deadline':-900")
+	site.Want("GET /v1/orders/B", "", http.StatusOK, "'deadline':540")
+}
+
 func TestAnOldWorkbookInTheFolderGetsANotice(t *testing.T) {
 	site := livetest.Start(t, livetest.Options(t.TempDir()))
 	folder := &feed.Folder{Service: site.Service, Path: t.TempDir()}
