@@ -37,10 +37,14 @@ func checkOutputs(paths, inputs []string) error {
 // writeResult writes a file, and says so if somebody's work had to make way for it.
 func writeResult(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
 	kept, err := outfile.WriteSparing(path, fill)
+	sayKept(cmd, path, kept)
+	return err
+}
+
+func sayKept(cmd *cobra.Command, path, kept string) {
 	if kept != "" {
 		cmd.PrintErrf("dray: %s was not as dray left it, so it is kept as %s\n", path, kept)
 	}
-	return err
 }
 
 // checkNotInput refuses an output that would replace one of the inputs.

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -27,17 +23,7 @@ type caseFolder struct {
 	made   bool
 }
 
-// A caseList names the days that a run wrote, with their digests. Only those may be replaced or removed.
-type caseList struct {
-	Version int               `json:"version"`
-	SHA256  map[string]string `json:"sha256"`
-}
-
-const caseListName = ".dray-whatif"
-
 var caseName = regexp.MustCompile(`(?i)^risk-\d+(-answered)?\.json$`)
-
-func caseDigest(day []byte) string { return fmt.Sprintf("%x", sha256.Sum256(day)) }
 
 // openCaseFolder refuses, before any work, a folder in which the days could not be saved.
 func openCaseFolder(dir string, inputs []string) (*caseFolder, error) {
@@ -49,7 +35,7 @@ func openCaseFolder(dir string, inputs []string) (*caseFolder, error) {
 	if _, err := f.earlier(); err != nil {
 		return nil, err
 	}
-	return f, outfile.Check(filepath.Join(dir, caseListName))
+	return f, outfile.Check(filepath.Join(dir, "risk-1.json"))
 }
 
 // close takes away a new folder that has stayed empty.
@@ -59,13 +45,8 @@ func (f *caseFolder) close() {
 	}
 }
 
-// earlier returns the paths of an earlier run's days. Any other file of such a name is an
-// error, since it would be lost or would pass for one of this run's.
+// earlier returns the paths of the files that would pass for this run's days. None may be an input.
 func (f *caseFolder) earlier() (paths []string, err error) {
-	var list caseList
-	if data, err := os.ReadFile(filepath.Join(f.dir, caseListName)); err == nil {
-		_ = json.Unmarshal(data, &list) // A damaged list vouches for nothing.
-	}
 	entries, err := os.ReadDir(f.dir)
 	if err != nil {
 		return nil, err
@@ -78,9 +59,6 @@ func (f *caseFolder) earlier() (paths []string, err error) {
 		if err := checkNotInput(path, f.inputs...); err != nil {
 			return nil, err
 		}
-		if day, err := os.ReadFile(path); err != nil || caseDigest(day) != list.SHA256[entry.Name()] {
-			return nil, fmt.Errorf("%s is not as a run left it, and may be your own; move it, or choose another folder", path)
-		}
 		paths = append(paths, path)
 	}
 	return paths, nil
@@ -88,27 +66,19 @@ func (f *caseFolder) earlier() (paths []string, err error) {
 
 // save puts some days in the place of an earlier run's, and says which need a change of policy as well.
 func (f *caseFolder) save(cmd *cobra.Command, cases []whatif.Case) error {
-	list, days := caseList{1, map[string]string{}}, make([]bytes.Buffer, len(cases))
-	for i, c := range cases {
-		if err := dayfile.Write(&days[i], c.Day); err != nil {
-			return err
-		}
-		list.SHA256[c.Name+".json"] = caseDigest(days[i].Bytes())
-	}
-	// In this order, the list vouches for every day in the folder wherever the run is stopped.
 	earlier, err := f.earlier()
-	for _, path := range earlier {
-		err = errors.Join(err, os.Remove(path))
-	}
 	if err != nil {
 		return err
 	}
-	if err := outfile.Write(filepath.Join(f.dir, caseListName), func(w io.Writer) error { return dayfile.WriteJSON(w, list) }); err != nil {
-		return err
+	for _, path := range earlier {
+		kept, err := outfile.Clear(path)
+		if sayKept(cmd, path, kept); err != nil {
+			return err
+		}
 	}
-	for i, c := range cases {
+	for _, c := range cases {
 		path := filepath.Join(f.dir, c.Name+".json")
-		if err := outfile.WriteBytes(path, days[i].Bytes()); err != nil {
+		if err := writeResult(cmd, path, func(w io.Writer) error { return dayfile.Write(w, c.Day) }); err != nil {
 			return err
 		}
 		if c.Policies != nil {

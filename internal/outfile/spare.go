@@ -26,17 +26,27 @@ func WriteSparing(path string, fill func(io.Writer) error) (kept string, err err
 	err = write(path, fill, func(draft, path string) error {
 		// Without its seal, the result is only kept once too often.
 		_ = os.Chtimes(draft, time.Time{}, time.Now().Add(-seal).Truncate(sealPeriod).Add(seal))
-		if info, err := os.Stat(path); err == nil && info.Size() > 0 && time.Duration(info.ModTime().Nanosecond())%sealPeriod != seal {
-			if kept, err = moveAside(path); err != nil {
-				return err
-			}
+		if kept, err = spare(path); err != nil {
+			return err
 		}
 		return os.Rename(draft, path)
 	})
 	return kept, err
 }
 
-func moveAside(path string) (string, error) {
+// Clear removes a result that [WriteSparing] wrote, and moves any other file as that does.
+func Clear(path string) (kept string, err error) {
+	if kept, err = spare(path); kept != "" || err != nil {
+		return kept, err
+	}
+	return "", os.Remove(path)
+}
+
+// spare moves a file aside unless it is missing, empty or sealed, and returns its new name.
+func spare(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 || time.Duration(info.ModTime().Nanosecond())%sealPeriod == seal {
+		return "", nil //nolint:nilerr // there is nothing to lose
+	}
 	ending := filepath.Ext(path)
 	for n := 1; ; n++ {
 		name := fmt.Sprintf("%s.kept-%d%s", strings.TrimSuffix(path, ending), n, ending)
