@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,20 +30,28 @@ class Cost:
         return f"{self.seconds:.{3 if self.seconds < 1 else 1}f} s, {self.megabytes:.0f} MB"
 
 
+# A command's peak memory counts its parent's, so a small process starts it.
+_LAUNCHER = """
+import os, sys, time
+output = (os.POSIX_SPAWN_OPEN, 1, sys.argv[1], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ, file_actions=[output]), 0)
+print(time.perf_counter() - began, usage.ru_maxrss)
+sys.exit(status != 0)
+"""
+
+
 def dray(words: str, output: str = "out", rounds: int = 1) -> Cost:
     """The median seconds and the peak memory of a command, run in the scratch folder."""
     seconds, megabytes = [], 0.0
     for _ in range(rounds):
-        with (SCRATCH / output).open("wb") as file, tempfile.TemporaryFile() as log:
-            began = time.perf_counter()
-            process = subprocess.Popen([DRAY, *words.split()], stdout=file, stderr=log, cwd=SCRATCH)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds.append(time.perf_counter() - began)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                log.seek(0)
-                sys.exit(f"dray {words} failed: {log.read().decode()}")
-        megabytes = max(megabytes, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+        command = [sys.executable, "-IS", "-c", _LAUNCHER, output, str(DRAY), *words.split()]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=SCRATCH)
+        if done.returncode:
+            sys.exit(f"dray {words} failed: {done.stderr}")
+        taken, peak = map(float, done.stdout.split())
+        seconds.append(taken)
+        megabytes = max(megabytes, peak / (1e6 if sys.platform == "darwin" else 1e3))
     return Cost(statistics.median(seconds), megabytes)
 
 

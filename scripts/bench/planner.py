@@ -2,7 +2,6 @@
 
 import csv
 import json
-import multiprocessing
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -37,21 +36,30 @@ def write_workbook(path: Path, rows: Rows) -> None:
             return f'<c r="{position}" t="s"><v>{texts.setdefault(value, len(texts))}</v></c>'
         return f'<c r="{position}"><v>{value}</v></c>'
 
+    schemas = "http://schemas.openxmlformats.org"
+    kinds, main = f"{schemas}/officeDocument/2006/relationships", f'xmlns="{schemas}/spreadsheetml/2006/main"'
+
     def links(**targets: str) -> str:
-        kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
         each = (f'<Relationship Id="{kind}" Type="{kinds}/{kind}" Target="{part}"/>' for kind, part in targets.items())
-        return f"<Relationships>{''.join(each)}</Relationships>"
+        return f'<Relationships xmlns="{schemas}/package/2006/relationships">{"".join(each)}</Relationships>'
 
     sheet = "".join(
         f'<row r="{n}">{"".join(cell(f"{chr(65 + i)}{n}", value) for i, value in enumerate(values))}</row>'
         for n, values in enumerate(rows, 1)
     )
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
-        book.writestr("_rels/.rels", links(officeDocument="book.xml"))
-        book.writestr("_rels/book.xml.rels", links(worksheet="sheet.xml", sharedStrings="texts.xml"))
-        book.writestr("book.xml", '<workbook><sheets><sheet name="orders" id="worksheet"/></sheets></workbook>')
-        book.writestr("sheet.xml", f"<worksheet><sheetData>{sheet}</sheetData></worksheet>")
-        book.writestr("texts.xml", f"<sst>{''.join(f'<si><t>{text}</t></si>' for text in texts)}</sst>")
+        book.writestr("[Content_Types].xml", f'<Types xmlns="{schemas}/package/2006/content-types"/>')
+        book.writestr("_rels/.rels", links(officeDocument="xl/workbook.xml"))
+        book.writestr(
+            "xl/_rels/workbook.xml.rels", links(worksheet="worksheets/sheet1.xml", sharedStrings="sharedStrings.xml")
+        )
+        sheets = '<sheets><sheet name="orders" sheetId="1" r:id="worksheet"/></sheets>'
+        book.writestr("xl/workbook.xml", f'<workbook {main} xmlns:r="{kinds}">{sheets}</workbook>')
+        book.writestr("xl/styles.xml", f"<styleSheet {main}/>")
+        book.writestr("xl/worksheets/sheet1.xml", f"<worksheet {main}><sheetData>{sheet}</sheetData></worksheet>")
+        book.writestr(
+            "xl/sharedStrings.xml", f"<sst {main}>{''.join(f'<si><t>{text}</t></si>' for text in texts)}</sst>"
+        )
 
 
 def write_day(orders: int) -> None:
@@ -66,9 +74,8 @@ def write_day(orders: int) -> None:
 
 
 def commands() -> None:
-    # A command's peak memory counts its parent's, so another process builds the files.
-    with multiprocessing.get_context("fork").Pool(2) as pool:
-        pool.map(write_day, SIZES)
+    for orders in SIZES:
+        write_day(orders)
     play = "{n}.json --market first-free --policy earliest-deadline"
     run = f"run {play} --engine direct"
     table("`dray`, by orders", *(f"{orders:,}" for orders in SIZES))
