@@ -112,12 +112,10 @@ func (p *planner) talk(ctx context.Context, s *search, agenda *exchange.Agenda, 
 		}
 		s.out.Reset()
 		s.Tender(progress, market.Stamp{}, &s.out)
-		tenders := s.out.Tenders
-		_ = parallel.Each(len(desks), len(desks), func(_, d int) error { // it never fails
-			for i := d * len(tenders) / len(desks); i < (d+1)*len(tenders)/len(desks); i++ {
-				tenders[i].Answer(&desks[d].pricer, p.rules, &p.trucks[tenders[i].Truck].Holder, &desks[d].quote)
-				s.Hear(&desks[d].quote)
-			}
+		_ = parallel.Each(len(desks), len(s.out.Tenders), func(worker, i int) error { // it never fails
+			tender, d := &s.out.Tenders[i], &desks[worker]
+			tender.Answer(&d.pricer, p.rules, &p.trucks[tender.Truck].Holder, &d.quote)
+			s.Hear(&d.quote)
 			return nil
 		})
 		s.Settle()
