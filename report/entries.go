@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"unicode"
 
 	"github.com/dray-fleet/dray/dayfile"
@@ -124,15 +123,10 @@ func (d *Day) WriteCSV(w io.Writer) error {
 	header, rows := d.planTable()
 	records := [][]string{header}
 	for _, row := range rows {
-		record := make([]string, len(row))
+		record := table.Record(row)
 		for i, cell := range row {
-			switch cell := cell.(type) {
-			case string:
-				record[i] = table.Guard(cell)
-			case float64:
-				record[i] = strconv.FormatFloat(cell, 'f', -1, 64)
-			case moment:
-				record[i] = d.Date.Cell(float64(cell))
+			if at, ok := cell.(moment); ok {
+				record[i] = d.Date.Cell(float64(at))
 			}
 		}
 		records = append(records, record)

@@ -111,21 +111,19 @@ func (g *grid) checkPlaces(t *table.Table) {
 	if !slices.Contains(g.listed, false) {
 		return
 	}
-	// Spreadsheets drop leading zeros, and people change letter case.
-	loosely := func(name string) string { return strings.TrimLeft(strings.ToLower(name), "0") }
 	alike := map[string]string{}
 	for _, name := range g.places.keys {
-		alike[loosely(name)] = ""
+		alike[table.Loosely(name)] = ""
 	}
 	for _, row := range t.Rows {
 		for _, cell := range row.Cells {
-			if _, ok := alike[loosely(cell)]; ok {
-				alike[loosely(cell)] = cell
+			if _, ok := alike[table.Loosely(cell)]; ok {
+				alike[table.Loosely(cell)] = cell
 			}
 		}
 	}
 	for place, name := range g.places.keys {
-		switch other := alike[loosely(name)]; {
+		switch other := alike[table.Loosely(name)]; {
 		case g.listed[place]:
 		case other != "" && other != name:
 			g.faults.blame(g.places.first[place], "the matrix lacks the place %.64q; it has %.64q, but names must match exactly", name, other)

@@ -1,6 +1,9 @@
 package table
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Guard returns a cell in a form that a spreadsheet will not run as a formula
 // and that [Read] gives back unchanged. Numbers stay numbers.
@@ -26,4 +29,18 @@ func unguard(cell string) string {
 func looksLikeFormula(cell string) bool {
 	cell = strings.TrimLeft(cell, "' \t\r\n")
 	return cell != "" && strings.ContainsRune("=+-@", rune(cell[0]))
+}
+
+// Record spells a row for a CSV file: its texts guarded, and its float64s in full. Any other cell is left empty.
+func Record(row []any) []string {
+	record := make([]string, len(row))
+	for i, cell := range row {
+		switch cell := cell.(type) {
+		case string:
+			record[i] = Guard(cell)
+		case float64:
+			record[i] = strconv.FormatFloat(cell, 'f', -1, 64)
+		}
+	}
+	return record
 }

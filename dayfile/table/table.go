@@ -139,6 +139,9 @@ func (t *Table) Check(r Row) error {
 // Name returns a name without what a spreadsheet does not show: its spacing, and how its accents are coded.
 func Name(cell string) string { return norm.NFC.String(strings.Join(strings.Fields(cell), " ")) }
 
+// Loosely returns a name or an id without what it may lose on its way: a spreadsheet drops leading zeros, and people change letter case.
+func Loosely(name string) string { return strings.TrimLeft(strings.ToLower(name), "0") }
+
 // fold reduces a column's name to its letters and digits, in lower case.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -118,16 +118,7 @@ func WriteCSV(w io.Writer, p *cvrp.Problem, routes cvrp.Routes) error {
 	}
 	var records [][]string
 	for _, row := range calls(p, routes) {
-		record := make([]string, len(row))
-		for i, cell := range row {
-			switch cell := cell.(type) {
-			case string:
-				record[i] = table.Guard(cell)
-			case float64:
-				record[i] = plain(cell)
-			}
-		}
-		records = append(records, record)
+		records = append(records, table.Record(row))
 	}
 	return errors.Join(csv.NewWriter(text).WriteAll(records), text.Flush())
 }
